@@ -1,0 +1,1 @@
+"""The singing voice: acoustic model, vocoder, training and sampling."""

@@ -1,0 +1,1 @@
+"""From recordings and lyric sheets to a singing-voice data set."""

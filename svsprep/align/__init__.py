@@ -1,0 +1,1 @@
+"""Phones to times: the acoustic model, its decoder and its training."""

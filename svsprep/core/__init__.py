@@ -1,0 +1,1 @@
+"""Records and signal code that every stage shares."""

@@ -1,0 +1,19 @@
+"""The errors that a user can act on."""
+
+from pathlib import Path
+
+
+class SvsprepError(Exception):
+    """A failure with a message for the user. The command line shows it without a traceback."""
+
+
+class InputError(SvsprepError):
+    """A file that cannot be used."""
+
+    def __init__(self, path: Path | str, cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = path, cause, line
+
+    def __str__(self) -> str:
+        place = f"{self.path}" if self.line is None else f"{self.path}, line {self.line}"
+        return f"{place}: {self.cause}"

@@ -1,0 +1,1 @@
+"""One reader and one writer of the shared records for each file format."""

@@ -1,0 +1,1 @@
+"""Lyric sheets to phones."""
