@@ -12,6 +12,12 @@ from svsprep.core.frames import FRAME_S, runs, to_frames
 LOWEST_HZ = 65.0
 HIGHEST_HZ = 1100.0
 LONGEST_BRIDGED_GAP_S = 0.2
+ANALYSIS_RATE = 16000
+ANALYSIS_HOP = round(ANALYSIS_RATE * FRAME_S)
+
+_BLOCK_FRAMES = 6000  # keeps memory flat on long recordings
+_MARGIN_FRAMES = 30  # context for Praat's path search on each side of a block
+_SILENCE = 0.03  # Praat's default, as a share of the whole recording's peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,11 @@ class PitchTrack:
     @property
     def times(self) -> NDArray[np.float64]:
         return np.arange(len(self.f0)) * FRAME_S
+
+    @property
+    def semitones(self) -> NDArray[np.float64]:
+        """Fractional MIDI at A440, and NaN in long gaps."""
+        return 69 + 12 * np.log2(np.where(self.f0 > 0, self.f0, np.nan).astype(np.float64) / 440)
 
     def cut(self, start: float, end: float) -> "PitchTrack":
         first, last = to_frames([start, end])
@@ -41,9 +52,34 @@ def bridge_gaps(f0: NDArray[np.floating]) -> PitchTrack:
 
 
 def praat_pitch(audio: Audio) -> PitchTrack:
-    """Autocorrelation F0 (Boersma 1993)."""
-    sound = parselmouth.Sound(audio.samples.astype(np.float64), audio.rate)
-    pitch = sound.to_pitch_ac(FRAME_S, LOWEST_HZ, pitch_ceiling=HIGHEST_HZ)
-    f0 = np.zeros(to_frames(audio.duration) + 1)
-    f0[to_frames(pitch.x1) + np.arange(pitch.nx)] = pitch.selected_array["frequency"]
+    """Autocorrelation F0 (Boersma 1993). Frame i is centred on i * 10 ms, and the last one on the audio's end."""
+    samples = audio.resampled(ANALYSIS_RATE).samples
+    f0 = np.zeros(frame_count(audio))
+    peak = _peak(samples)
+    for first in range(0, len(f0), _BLOCK_FRAMES):
+        count = min(_BLOCK_FRAMES, len(f0) - first)
+        # Praat centres its frames in the sound, so equal margins put them on our grid.
+        start, stop = (first - _MARGIN_FRAMES) * ANALYSIS_HOP, (first + count - 1 + _MARGIN_FRAMES) * ANALYSIS_HOP
+        block = padded_slice(samples, start, stop)
+        if _peak(block) > 0:
+            pitch = parselmouth.Sound(block.astype(np.float64), ANALYSIS_RATE).to_pitch_ac(
+                FRAME_S, LOWEST_HZ, silence_threshold=_SILENCE * peak / _peak(block), pitch_ceiling=HIGHEST_HZ
+            )
+            skipped = _MARGIN_FRAMES - to_frames(pitch.x1)
+            f0[first : first + count] = pitch.selected_array["frequency"][skipped : skipped + count]
     return bridge_gaps(f0)
+
+
+def frame_count(audio: Audio) -> int:
+    return int(to_frames(audio.duration)) + 1
+
+
+def padded_slice(samples: NDArray[np.float32], start: int, stop: int) -> NDArray[np.float32]:
+    """`samples[start:stop]`, with silence before the first sample and after the last."""
+    inside = samples[max(start, 0) : max(stop, 0)]
+    before = min(max(-start, 0), stop - start)
+    return np.pad(inside, (before, stop - start - before - len(inside)))
+
+
+def _peak(samples: NDArray[np.float32]) -> float:
+    return float(max(samples.max(initial=0), -samples.min(initial=0)))

@@ -1,0 +1,67 @@
+"""A song's likely tonic and scale, from how long it dwells on each note and where its phrases come to rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from svsprep.core.records import Note
+
+NOTE_NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+SARGAM = ("Sa", "komal Re", "Re", "komal Ga", "Ga", "Ma", "tivra Ma", "Pa", "komal Dha", "Dha", "komal Ni", "Ni")
+THAATS = {  # Bhatkhande's ten parent scales, in semitones above Sa
+    "Bilawal (major)": (0, 2, 4, 5, 7, 9, 11),
+    "Asavari (natural minor)": (0, 2, 3, 5, 7, 8, 10),
+    "Khamaj (Mixolydian)": (0, 2, 4, 5, 7, 9, 10),
+    "Kafi (Dorian)": (0, 2, 3, 5, 7, 9, 10),
+    "Kalyan (Lydian)": (0, 2, 4, 6, 7, 9, 11),
+    "Bhairavi (Phrygian)": (0, 1, 3, 5, 7, 8, 10),
+    "Bhairav": (0, 1, 4, 5, 7, 8, 11),
+    "Purvi": (0, 1, 4, 6, 7, 8, 11),
+    "Marwa": (0, 1, 4, 6, 7, 9, 11),
+    "Todi": (0, 1, 3, 6, 7, 8, 11),
+}
+
+_BREATH_S = 0.25  # a rest this long ends a phrase
+_RARE = 0.02  # of the sung time: below this, a note is passing and not part of the scale
+
+
+@dataclass(frozen=True)
+class Scale:
+    tonic: int  # pitch class after the song's tuning, 0 for C
+    degrees: tuple[int, ...]  # the notes that are sung, in semitones above the tonic
+    name: str  # the nearest thaat
+
+    @property
+    def tonic_name(self) -> str:
+        return NOTE_NAMES[self.tonic]
+
+    @property
+    def note_names(self) -> tuple[str, ...]:
+        return tuple(NOTE_NAMES[(self.tonic + degree) % 12] for degree in self.degrees)
+
+    @property
+    def sargam(self) -> tuple[str, ...]:
+        return tuple(SARGAM[degree] for degree in self.degrees)
+
+
+def find_scale(notes: Sequence[Note]) -> Scale | None:
+    """The tonic and thaat that fit best, or None where there are no notes."""
+    dwell, rests = np.zeros(12), np.zeros(12)
+    for note, following in zip_longest(notes, notes[1:]):
+        dwell[note.midi % 12] += note.duration
+        if following is None or following.start - note.end > _BREATH_S:
+            rests[note.midi % 12] += note.duration
+    if not dwell.any():
+        return None
+    dwell, rests = dwell / dwell.sum(), rests / (rests.sum() or 1)
+
+    def fit(tonic: int, name: str) -> float:
+        share = np.roll(dwell, -tonic)
+        final = notes[-1].midi % 12 == tonic
+        return 3 * share[list(THAATS[name])].sum() + share[0] + 0.5 * share[7] + 0.3 * rests[tonic] + 0.15 * final
+
+    tonic, name = max(((tonic, name) for name in THAATS for tonic in range(12)), key=lambda pair: fit(*pair))
+    degrees = tuple(degree for degree in range(12) if degree == 0 or dwell[(tonic + degree) % 12] >= _RARE)
+    return Scale(tonic, degrees, name)
