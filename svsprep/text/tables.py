@@ -1,0 +1,18 @@
+"""The data files of a language, and the rows in them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from svsprep.core.files import read_text
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel has the folder inside the package, and a checkout has it beside the package.
+HINDI_FOLDER = (_PACKAGE if (_PACKAGE / "lexicons").is_dir() else _PACKAGE.parent) / "lexicons" / "hindi"
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The line number and tab-separated cells of each row that is not empty or a comment."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
+        if cells and not cells[0].startswith("#"):
+            yield number, cells
