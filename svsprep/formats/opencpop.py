@@ -1,0 +1,213 @@
+"""Opencpop's `transcriptions.txt`.
+
+There a note starts at its syllable's consonant and a slur repeats the vowel. In the records a note starts at its
+vowel and the vowel is one phone. This module alone converts between the two.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from operator import attrgetter
+from pathlib import Path
+
+from svsprep.core.errors import InputError
+from svsprep.core.files import read_text, write_text
+from svsprep.core.phones import PhoneSet, syllabify
+from svsprep.core.records import BREATH, PAUSES, TOUCHING_S, UNWRITTEN, Note, Phone, Phrase, Span, Syllable, Word
+from svsprep.formats.note_names import note_name, parse_note
+from svsprep.formats.phone_guess import guess_phone_set
+from svsprep.formats.tables import flag, number
+
+REST = "rest"
+_MICROSECONDS = 1_000_000
+_UNSUNG = PAUSES | {UNWRITTEN}
+_LISTS = ("phones", "notes", "note durations", "phone durations", "slur flags")
+_NOT_IN_ID = re.compile(r"[|/\\\n\r\0]")
+
+
+@dataclass(frozen=True)
+class _Group:
+    """The phones that share one note or rest."""
+
+    phones: tuple[Phone, ...]
+    pitch: float | None
+    slur: bool = False
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    id: str
+    text: str
+    groups: tuple[_Group, ...]
+
+
+def _syllable_groups(syllable: Syllable, notes: Sequence[Note]) -> Iterator[_Group]:
+    vowel = syllable.vowel
+    first = bisect_right(notes, vowel.start + TOUCHING_S, key=attrgetter("end"))
+    stop = bisect_left(notes, vowel.end - TOUCHING_S, key=attrgetter("start"))
+    sung = notes[first:stop]
+    if not sung:
+        yield _Group(syllable.phones, None)
+    for index, note in enumerate(sung):
+        last = index == len(sung) - 1
+        held = Phone(note.start if index else vowel.start, vowel.end if last else sung[index + 1].start, vowel.label)
+        onset = () if index else syllable.phones[: syllable.nucleus]
+        coda = syllable.phones[syllable.nucleus + 1 :] if last else ()
+        yield _Group((*onset, held, *coda), note.midi, slur=index > 0)
+
+
+def _seconds(microseconds: int) -> str:
+    return f"{microseconds / _MICROSECONDS:.6f}".rstrip("0").rstrip(".")
+
+
+def format_line(phrase: Phrase) -> str:
+    """One line. Boundaries are rounded, not durations, so the phone durations sum to the phrase's length."""
+    if not phrase.id or _NOT_IN_ID.search(phrase.id):
+        raise InputError(repr(phrase.id), "cannot be an Opencpop id, which is a file name with no |")
+    groups = [group for syllable in phrase.syllables for group in _syllable_groups(syllable, phrase.notes)]
+    groups += [_Group((phone,), None) for phone in phrase.phones if phone.label in _UNSUNG]
+    rows, reached = [], 0
+    for group in sorted(groups, key=lambda group: group.phones[0].start):
+        edges = [reached, *(round((phone.end - phrase.start) * _MICROSECONDS) for phone in group.phones)]
+        name = REST if group.pitch is None else note_name(round(group.pitch), with_flat=True)
+        for index, (phone, (start, end)) in enumerate(zip(group.phones, pairwise(edges), strict=True)):
+            slur = "1" if group.slur and index == 0 else "0"
+            rows.append((phone.label, name, _seconds(edges[-1] - reached), _seconds(end - start), slur))
+        reached = edges[-1]
+    text = " ".join(phrase.text.replace("|", " ").split())
+    return "|".join([phrase.id, text, *(" ".join(column) for column in zip(*rows, strict=True))])
+
+
+def write_transcriptions(path: Path, phrases: Iterable[Phrase]) -> None:
+    write_text(path, "".join(f"{format_line(phrase)}\n" for phrase in phrases))
+
+
+def _pitch(name: str) -> float | None:
+    return None if name.lower() == REST else parse_note(name)
+
+
+def _parse_lists(fields: Sequence[str]) -> list[list]:
+    lists = [field.split() for field in fields]
+    if len({len(items) for items in lists}) > 1 or not lists[0]:
+        counts = ", ".join(f"{len(items)} {name}" for items, name in zip(lists, _LISTS, strict=True))
+        raise ValueError(f"the five lists need one item for each phone, but there are {counts}")
+    parsed: list[list] = []
+    for items, name, parse in zip(lists, _LISTS, (str, _pitch, number, number, flag), strict=True):
+        parsed.append([])
+        for item in items:
+            try:
+                parsed[-1].append(parse(item))
+            except (ValueError, KeyError):
+                raise ValueError(f"{item!r} is not valid among the {name}") from None
+    return parsed
+
+
+def _parse_groups(fields: Sequence[str]) -> Iterator[_Group]:
+    """A note takes phones for as long as their durations bring it closer to its own."""
+    labels, pitches, note_durations, durations, slurs = _parse_lists(fields)
+    edges = [round(time, 9) for time in accumulate(durations, initial=0.0)]
+
+    def continues(first: int, index: int) -> bool:
+        missing = note_durations[first] - (edges[index] - edges[first])
+        same_note = (pitches[index], note_durations[index]) == (pitches[first], note_durations[first])
+        repeats = slurs[index] and labels[index] == labels[index - 1]
+        sung = _UNSUNG.isdisjoint((labels[first], labels[index]))
+        return sung and same_note and not repeats and durations[index] <= 2 * missing
+
+    first = 0
+    for stop in range(1, len(labels) + 1):
+        if stop == len(labels) or not continues(first, stop):
+            phones = tuple(Phone(edges[i], edges[i + 1], labels[i]) for i in range(first, stop))
+            yield _Group(phones, pitches[first], slurs[first])
+            first = stop
+
+
+def _read_lines(path: Path) -> list[_Line]:
+    lines: dict[str, _Line] = {}
+    for line, content in enumerate(read_text(path).split("\n"), 1):
+        if not content.strip():
+            continue
+        fields = content.split("|")
+        if len(fields) < 7:
+            raise InputError(path, f"has {len(fields)} of the 7 fields: id|text|{'|'.join(_LISTS)}", line)
+        id, text = fields[0].strip(), "|".join(fields[1:-5]).strip()  # people type | for the danda
+        if not id or _NOT_IN_ID.search(id):
+            raise InputError(path, f"the id {id!r} is not a plain file name", line)
+        if id in lines:
+            raise InputError(path, f"the id {id!r} is already on line {lines[id].number}", line)
+        try:
+            lines[id] = _Line(line, id, unicodedata.normalize("NFC", text), tuple(_parse_groups(fields[-5:])))
+        except ValueError as error:
+            raise InputError(path, str(error), line) from None
+    if not lines:
+        raise InputError(path, "has no transcription lines")
+    return list(lines.values())
+
+
+def _joined(groups: Iterable[_Group]) -> list[tuple[list[Phone], list[_Group]]]:
+    """The phones of each first note and its slurs, with the repeated vowel made one phone again."""
+    joined: list[tuple[list[Phone], list[_Group]]] = []
+    for group in groups:
+        phones, earlier = joined[-1] if joined else ([], [])
+        head = group.phones[0]
+        if group.slur and phones and phones[-1].label == head.label and phones[-1].end == head.start:
+            phones[-1:] = [replace(phones[-1], end=head.end), *group.phones[1:]]
+            earlier.append(group)
+        else:
+            joined.append((list(group.phones), [group]))
+    return joined
+
+
+def _phrase(line: _Line, phone_set: PhoneSet) -> Phrase:
+    sung = [group for group in line.groups if group.phones[0].label in phone_set]
+    syllables: list[Syllable] = []
+    onsets: list[tuple[Syllable, float, float | None, bool]] = []
+    for phones, groups in _joined(sung):
+        for syllable in syllabify(phones, phone_set):
+            syllables.append(syllable)
+            vowel = syllable.vowel
+            opening = [group for group in groups if group.phones[0].start <= vowel.start][-1]
+            slurs = [group for group in groups if vowel.start < group.phones[0].start < vowel.end]
+            onsets.append((syllable, vowel.start, opening.pitch, False))
+            onsets += [(syllable, group.phones[0].start, group.pitch, True) for group in slurs]
+    notes = []
+    for (syllable, start, pitch, slur), after in zip(onsets, [*onsets[1:], None], strict=False):
+        end = after[1] if after and after[0].start - syllable.end <= TOUCHING_S else syllable.end
+        if pitch is not None:
+            notes.append(Note(start, end, round(pitch), pitch, slur, syllable.text))
+    every = [phone for group in line.groups for phone in group.phones]
+    return Phrase(
+        0.0,
+        every[-1].end,
+        line.id,
+        words=tuple(Word("", (syllable,)) for syllable in syllables),
+        notes=tuple(notes),
+        breaths=tuple(Span(phone.start, phone.end) for phone in every if phone.label == BREATH),
+        unwritten=tuple(Span(phone.start, phone.end) for phone in every if phone.label == UNWRITTEN),
+        caption=line.text,
+    )
+
+
+def read_transcriptions(path: Path, phone_set: PhoneSet) -> list[Phrase]:
+    """Each phrase starts at 0. The format has no word spans, so each syllable is a word with no text."""
+    lines = _read_lines(path)
+    for line in lines:
+        for group in line.groups:
+            for phone in group.phones:
+                if phone.label not in phone_set and phone.label not in _UNSUNG:
+                    raise InputError(path, f"{phone.label!r} is not in the phone table", line.number)
+    return [_phrase(line, phone_set) for line in lines]
+
+
+def find_phone_set(path: Path, known: Iterable[PhoneSet] = ()) -> tuple[PhoneSet, bool]:
+    """The first known set that has all of the file's phones, or else a guess; and whether it is a guess."""
+    groups = [[phone.label for phone in group.phones] for line in _read_lines(path) for group in line.groups]
+    sung = [labels for labels in groups if labels[0] not in _UNSUNG]
+    for phone_set in known:
+        if all(label in phone_set for labels in sung for label in labels):
+            return phone_set, False
+    return guess_phone_set(sung), True

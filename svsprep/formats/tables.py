@@ -1,0 +1,131 @@
+"""The CSV tables of a work folder: segments, pitch and notes."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svsprep.core.errors import InputError
+from svsprep.core.f0 import PitchTrack
+from svsprep.core.files import read_text, write_text
+from svsprep.core.frames import FRAME_S, to_frames
+from svsprep.core.records import Note, Span
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run this, unless an apostrophe comes first
+_FLAGS = {"0": False, "1": True, "false": False, "true": True}
+
+
+def number(cell: str) -> float:
+    """A finite number that is not negative, with a decimal point or comma."""
+    value = float(cell.replace(",", "."))
+    if not 0 <= value < math.inf:
+        raise ValueError(cell)
+    return value
+
+
+def flag(cell: str) -> bool:
+    return _FLAGS[cell.strip().lower()]
+
+
+def text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _whole(cell: str) -> int:
+    if not (value := number(cell)).is_integer():
+        raise ValueError(cell)
+    return int(value)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return round(float(value), 6) if isinstance(value, float | np.floating) else value
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Numbers get six decimals at most, and text stays text in a spreadsheet."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
+    write_text(path, buffer.getvalue())
+
+
+def _find_header(path: Path, lines: Sequence[str], columns: Iterable[str]) -> tuple[int, str, list[int]]:
+    """The header's index in `lines`, its separator, and where each column is."""
+    for index, line in enumerate(lines):
+        for separator in ",;\t":
+            names = [name.strip(' "\n').lower() for name in line.split(separator)]
+            if set(columns) <= set(names):
+                return index, separator, [names.index(column) for column in columns]
+    raise InputError(path, f"has no header row with the columns {', '.join(columns)}")
+
+
+def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
+    """The named columns of each row, each read by its function: `number`, `flag`, `text` or the like."""
+    lines = io.StringIO(read_text(path)).readlines()
+    header, separator, places = _find_header(path, lines, columns)
+    reader = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True)
+    rows, width = [], max(places) + 1
+    try:
+        for cells in reader:
+            if not "".join(cells).strip():
+                continue
+            cells += [""] * (width - len(cells))
+            row = []
+            for (name, parse), place in zip(columns.items(), places, strict=True):
+                try:
+                    row.append(parse(cells[place]))
+                except (ValueError, KeyError):
+                    line = header + 1 + reader.line_num
+                    raise InputError(path, f"{cells[place]!r} is not a valid {name}", line) from None
+            rows.append(tuple(row))
+    except csv.Error as error:
+        raise InputError(path, f"is not a CSV table ({error})", header + 1 + reader.line_num) from error
+    return rows
+
+
+def write_segments(path: Path, regions: Iterable[Span]) -> None:
+    write_table(path, ("start", "end"), ((region.start, region.end) for region in regions))
+
+
+def read_segments(path: Path) -> list[Span]:
+    return [Span(*row) for row in read_table(path, {"start": number, "end": number})]
+
+
+def write_pitch(path: Path, track: PitchTrack) -> None:
+    rows = zip(track.times.tolist(), track.f0.tolist(), track.voiced.tolist(), strict=True)
+    write_text(path, "time,f0,voiced\n" + "".join(f"{time:.2f},{f0:.2f},{voiced:d}\n" for time, f0, voiced in rows))
+
+
+def read_pitch(path: Path) -> PitchTrack:
+    times, f0, voiced = np.reshape(read_table(path, {"time": number, "f0": number, "voiced": flag}), (-1, 3)).T
+    misplaced = np.flatnonzero(to_frames(times) != np.arange(len(times)))
+    if len(misplaced):
+        raise InputError(path, f"needs a row every {FRAME_S} s from 0, but row {misplaced[0] + 1} is out of step")
+    return PitchTrack(f0.astype(np.float32), voiced > 0)
+
+
+_NOTE_COLUMNS: dict[str, Callable[[str], Any]] = {
+    "start": number,
+    "end": number,
+    "midi": _whole,
+    "pitch": number,
+    "slur": flag,
+    "syllable": text,
+}
+
+
+def write_notes(path: Path, notes: Iterable[Note]) -> None:
+    rows = ((n.start, n.end, n.midi, round(float(n.pitch), 3), int(n.slur), n.syllable) for n in notes)
+    write_table(path, tuple(_NOTE_COLUMNS), rows)
+
+
+def read_notes(path: Path) -> list[Note]:
+    return [Note(*row) for row in read_table(path, _NOTE_COLUMNS)]
