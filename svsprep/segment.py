@@ -17,62 +17,79 @@ _WINDOW = 512
 _BINS = slice(3, 225)  # 90 Hz to 7 kHz: no rumble or mains hum
 _BLOCK_FRAMES = 4096
 _PAUSE_FRAMES = 30
-_EDGE_FRAMES = 15  # soft consonants and fades lie this close to louder sound
+_EDGE_FRAMES = 50  # the longest soft consonant or fade
 
 # Decibels below the singing.
 _DIGITAL_SILENCE_DB = 70
-_NEVER_SUNG_DB = 32  # a breath, an echo or the room
-_SOFT_PHRASE_DB = 18  # louder sound is sung, unless it is a drone
-_ALWAYS_SUNG_DB = 6  # however steady
+_INAUDIBLE_DB = 48  # this also takes in digital silence that has been through MP3
+_NEVER_SUNG_DB = 32  # on its own, a breath, an echo or the room
+_SOFT_PHRASE_DB = 17  # louder sound is sung, unless it is a drone
+_ALWAYS_SUNG_DB = 7  # however steady
 # Decibels above what lies between the phrases.
 _OVER_PAUSE_DB = 10
-_OVER_DRONE_DB = 8
-_EDGE_DB = 4
+_OVER_DRONE_DB = 9
+_OVER_GAP_DB = 6
 
 
 def find_regions(audio: Audio) -> tuple[Span, ...]:
     """The stretches between silences of over 500 ms. Silence is whatever the recording has between its phrases."""
-    samples = np.pad(audio.resampled(_RATE).samples, _WINDOW // 2)
+    if audio.duration < SHORTEST_REGION_S or np.ptp(audio.samples) == 0:
+        return ()
+    samples = np.pad(audio.resampled(_RATE).samples, _WINDOW // 2, mode="edge")
     frames = sliding_window_view(samples, _WINDOW)[:: round(FRAME_S * _RATE)]
     blocks = (frames[first : first + _BLOCK_FRAMES] for first in range(0, len(frames), _BLOCK_FRAMES))
     level = _decibels(np.concatenate([_spectra(block).sum(axis=1) for block in blocks]))
-    if np.ptp(samples) == 0 or len(level) < to_frames(SHORTEST_REGION_S):
-        return ()
-    threshold = _threshold(level, frames)
-    loud = level > threshold
-    near_loud = sliding_window_view(np.pad(loud, _EDGE_FRAMES), 2 * _EDGE_FRAMES + 1).any(axis=1)
-    sung = np.zeros_like(loud)
-    for start, stop in runs(near_loud & (level > threshold - _EDGE_DB)):
-        sung[start:stop] = loud[start:stop].any()
-    for start, stop in runs(~sung):
-        if start > 0 and stop < len(sung) and stop - start <= to_frames(SHORTEST_SILENCE_S):
-            sung[start:stop] = True
+    singing = _singing_level(level)
+    loud = np.median(sliding_window_view(np.pad(level, 3, mode="edge"), 7), axis=1) > _threshold(level, frames, singing)
+    sung = _bridged(loud)
+    for start, stop in runs(sung):
+        sung[start:stop] = loud[start:stop].sum() >= to_frames(SHORTEST_REGION_S)
     return tuple(
         Span(round(start * FRAME_S, 2), min(round(stop * FRAME_S, 2), audio.duration))
-        for start, stop in runs(sung).tolist()
-        if loud[start:stop].sum() >= to_frames(SHORTEST_REGION_S)
+        for start, stop in runs(_bridged(_with_soft_edges(sung, level, singing))).tolist()
     )
 
 
-def _threshold(level: NDArray[np.float64], frames: NDArray[np.float32]) -> float:
-    """The level above which sound is singing: over the pauses, and over any drone that runs through it all."""
+def _singing_level(level: NDArray[np.float64]) -> float:
     stretches = sliding_window_view(level, min(_PAUSE_FRAMES, len(level)))
     loudest = np.median(stretches[::5], axis=1).max()  # a click does not last long enough to count
-    singing = np.percentile(level[level >= loudest - _NEVER_SUNG_DB / 2], 75)
-    alive = stretches.min(axis=1) > singing - _DIGITAL_SILENCE_DB
-    if not alive.any():
-        return float(singing - _NEVER_SUNG_DB)
-    pause = np.percentile(stretches.mean(axis=1)[alive], 3)
+    return float(np.percentile(level[level >= loudest - _SOFT_PHRASE_DB], 75))
+
+
+def _threshold(level: NDArray[np.float64], frames: NDArray[np.float32], singing: float) -> float:
+    """The level above which sound is singing: over the pauses, and over any drone that runs through it all."""
+    stretches = sliding_window_view(level, min(_PAUSE_FRAMES, len(level)))
+    means, lows = stretches.mean(axis=1), stretches.min(axis=1)
+    audible = np.flatnonzero(lows > singing - _INAUDIBLE_DB)
+    if not len(audible):
+        return singing - _NEVER_SUNG_DB
+    body = slice(audible[0], audible[-1] + 1)
+    pause = np.percentile(means[body][lows[body] > singing - _DIGITAL_SILENCE_DB], 3)
     # A voice moves among the frequencies, so what each of them nearly always holds is a drone or noise.
-    sample = np.flatnonzero(alive)[:: 1 + alive.sum() // _BLOCK_FRAMES]
-    drone = _decibels(np.percentile(_spectra(frames[sample]), 20, axis=0).sum())
-    return float(
-        max(
-            singing - _NEVER_SUNG_DB,
-            min(pause + _OVER_PAUSE_DB, singing - _SOFT_PHRASE_DB),
-            min(drone + _OVER_DRONE_DB, pause + _OVER_PAUSE_DB, singing - _ALWAYS_SUNG_DB),
-        )
-    )
+    drone = _decibels(np.percentile(_spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]]), 15, axis=0).sum())
+    over_pauses = min(pause + _OVER_PAUSE_DB, singing - _SOFT_PHRASE_DB)
+    over_drone = min(drone + _OVER_DRONE_DB, np.percentile(means[audible], 3) + _OVER_GAP_DB, singing - _ALWAYS_SUNG_DB)
+    return float(max(singing - _NEVER_SUNG_DB, over_pauses, over_drone))
+
+
+def _with_soft_edges(sung: NDArray[np.bool_], level: NDArray[np.float64], singing: float) -> NDArray[np.bool_]:
+    """Each region run on, both ways, for as long as its sound stands out from the silence beside it."""
+    widened = sung.copy()
+    for start, stop in runs(~sung):
+        gap = level[start:stop]
+        for end, direction, beside_region in ((start, 1, start > 0), (stop - 1, -1, stop < len(sung))):
+            outward = gap[::direction][: 3 * _EDGE_FRAMES]
+            stands_out = outward[:_EDGE_FRAMES] > max(np.percentile(outward, 25) + _OVER_GAP_DB, singing - _INAUDIBLE_DB)
+            if beside_region:
+                widened[end + direction * np.arange(np.cumprod(stands_out).sum())] = True
+    return widened
+
+
+def _bridged(sung: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    bridged = sung.copy()
+    for start, stop in runs(~sung):
+        bridged[start:stop] = start > 0 and stop < len(sung) and stop - start <= to_frames(SHORTEST_SILENCE_S)
+    return bridged
 
 
 def _spectra(frames: NDArray[np.float32]) -> NDArray[np.float32]:
