@@ -18,7 +18,7 @@ def compose_line(
     long_vowels: list[bool], tonic: int, scale: tuple[int, ...], beat_s: float, random: np.random.Generator
 ) -> list[list[Tone]]:
     """The tones of each syllable: one beat for a short vowel, two for a long one, and a held tonic or fifth to end."""
-    degree = int(random.choice((0, 2, 4)))
+    degree = int(random.choice((0, 1, 2)))
 
     def tone(degree: int, beats: float) -> Tone:
         octave, step = divmod(degree, len(scale))
@@ -26,13 +26,13 @@ def compose_line(
 
     line = []
     for long in long_vowels[:-1]:
+        degree = int(np.clip(degree + random.choice(_STEPS, p=_STEP_ODDS), _LOWEST_DEGREE, _HIGHEST_DEGREE))
         if long and random.random() < _SLUR_ODDS:
             neighbour = degree + (1 if degree < 3 else -1)
             line.append([tone(degree, 1.5), tone(neighbour, 1.5)])
         else:
             line.append([tone(degree, 2 if long else 1)])
-        degree = int(np.clip(degree + random.choice(_STEPS, p=_STEP_ODDS), _LOWEST_DEGREE, _HIGHEST_DEGREE))
-    return [*line, [tone(4 if degree > 3 else 0, 4)]]
+    return [*line, [tone(4 if degree > 2 else 0, 4)]]
 
 
 def notes_of(syllables: Sequence[Syllable], tones: Sequence[Sequence[Tone]]) -> Iterator[Note]:

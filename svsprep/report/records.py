@@ -1,0 +1,41 @@
+"""What the report is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import Phrase, Span
+
+STATUSES = ("kept", "flagged", "dropped")
+
+
+@dataclass(frozen=True)
+class ClipReport(Span):
+    """A row of `clips.csv`, on its song's clock."""
+
+    id: str
+    status: str  # one of STATUSES
+    reason: str = ""
+    confidence: float = 1.0
+    split: str = ""
+
+
+@dataclass(frozen=True)
+class SongReport:
+    phrase: Phrase  # the whole song with its notes and tuning; the id is the song's name
+    audio: Path  # this and `pitch` are opened only for the few clips that are pictured
+    pitch: Path
+    clips: tuple[ClipReport, ...] = ()
+    regions: tuple[Span, ...] = ()  # where there is singing
+    unsung: tuple[str, ...] = ()  # words of the sheet that were never sung
+    unknown: tuple[str, ...] = ()  # words of the sheet that have no pronunciation
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    songs: tuple[SongReport, ...]
+    phone_set: PhoneSet
+    failures: Mapping[str, str] = field(default_factory=dict)  # the cause, by song
+    remarks: tuple[str, ...] = ()  # about the collection, such as files that found no partner
