@@ -1,0 +1,28 @@
+"""Aligning one song with its sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from svsprep.align.decoder import DecodeSettings, decode
+from svsprep.align.features import mel_power
+from svsprep.align.model import AcousticModel
+from svsprep.core.audio import Audio
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import Phrase, Span
+from svsprep.core.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Alignment:
+    phrase: Phrase
+    unsung: tuple[int, ...]  # indexes into the sheet's words
+    wrong_sheet: bool
+
+
+def align_song(
+    id: str, audio: Audio, sheet: Sheet, regions: Sequence[Span], phone_set: PhoneSet, model: AcousticModel
+) -> Alignment:
+    scores = model.score(mel_power(audio), phone_set)
+    decoded = decode(Phrase(0.0, audio.duration, id), scores, sheet, regions, phone_set, DecodeSettings())
+    unsung = sorted(set(range(len(sheet.words))) - set(decoded.sheet_words))
+    return Alignment(decoded.phrase, tuple(unsung), not decoded.phrase.words)

@@ -1,0 +1,71 @@
+"""Other voices, rooms and microphones, imitated on the mel spectrogram, where that costs almost nothing."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from svsprep.align.features import MEL
+from svsprep.align.network import compress
+from svsprep.core.frames import FRAME_S
+from svsprep.core.mel import mel_filters
+from svsprep.core.settings import Settings
+
+
+class Augmentation(Settings):
+    formant_shift: float = 0.16  # the largest, as a log ratio
+    reverb_share: float = 0.35
+    background_share: float = 0.75
+    loudest_background_db: float = -8.0
+    colour_db: float = 4.0
+    masked_bins: int = 10
+
+
+class Augmenter:
+    def __init__(self, settings: Augmentation, backgrounds: NDArray[np.float32], rng: np.random.Generator) -> None:
+        self._settings, self._backgrounds, self._rng = settings, backgrounds, rng
+        filters = mel_filters(MEL)
+        self._centres = filters @ np.arange(filters.shape[1]) / filters.sum(axis=1)
+        self._bins = np.arange(MEL.bins)
+
+    def __call__(self, power: NDArray[np.float32]) -> Tensor:
+        """From one crop's mel power (frames, bins) to the network's input."""
+        rng, settings = self._rng, self._settings
+        power = self._shift_formants(power)
+        if rng.random() < settings.reverb_share:
+            power = power + self._reverb(power)
+        if rng.random() < settings.background_share:
+            power = power + self._background(len(power))
+        log_mel = compress(torch.from_numpy((power * self._microphone()).astype(np.float32)))
+        for _ in range(2):
+            first = rng.integers(MEL.bins)
+            band = log_mel[:, first : first + rng.integers(settings.masked_bins + 1)]
+            band[:] = band.mean()
+        return log_mel
+
+    def _shift_formants(self, power: NDArray[np.float32]) -> NDArray[np.float32]:
+        ratio = np.exp(self._settings.formant_shift * self._rng.uniform(-1, 1))
+        sources = np.interp(self._centres * ratio, self._centres, self._bins)
+        return power @ np.maximum(0, 1 - np.abs(self._bins[:, None] - sources)).astype(np.float32)
+
+    def _reverb(self, power: NDArray[np.float32]) -> NDArray[np.float32]:
+        rng = self._rng
+        decay = 1e-6 ** (FRAME_S / rng.uniform(0.2, 2.0))
+        lags = np.subtract.outer(np.arange(len(power)), np.arange(len(power))) - rng.integers(1, 5)
+        response = np.r_[(1 - decay) * decay ** np.arange(len(power)), 0].astype(np.float32)
+        damping = np.exp(-rng.uniform(0, 2) * self._bins / MEL.bins) * 10 ** rng.uniform(-1.8, 0)
+        flutter = np.exp(0.6 * rng.standard_normal(power.shape, dtype=np.float32))
+        return (response[np.maximum(lags, -1)] @ power) * flutter * damping
+
+    def _background(self, frames: int) -> NDArray[np.float32]:
+        sound = self._backgrounds[self._rng.integers(len(self._backgrounds))]
+        first = self._rng.integers(len(sound) - frames)
+        return sound[first : first + frames] * 10 ** (self._rng.uniform(-45, self._settings.loudest_background_db) / 10)
+
+    def _microphone(self) -> NDArray[np.float64]:
+        rng = self._rng
+        ripples = np.cos(np.pi * np.outer(np.arange(6), self._bins) / MEL.bins)
+        db = rng.normal(0, self._settings.colour_db, 6) / [1, 1, 1.4, 2, 2, 2] @ ripples
+        if rng.random() < 0.15:  # a telephone, or a low bit rate
+            db -= np.clip(8 * (self._bins - rng.integers(48, MEL.bins)), 0, 50)
+        return 10 ** (db / 10)

@@ -1,0 +1,73 @@
+"""An acoustic model as it is stored, and the frame scores that it gives the decoder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pydantic
+import safetensors
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+
+from svsprep.align.network import Network, NetworkShape, compress
+from svsprep.align.states import describe_states
+from svsprep.core.errors import InputError
+from svsprep.core.files import read_text, replacing, write_text
+from svsprep.core.phones import PhoneSet
+from svsprep.core.settings import Settings
+
+SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "aligner"
+_CHUNK_FRAMES = 3000
+
+
+class ModelInfo(Settings):
+    format_version: Literal[1] = 1
+    shape: NetworkShape = NetworkShape()
+    front_end: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FrameScores:
+    states: NDArray[np.float32]  # (frames, states): log likelihoods, 0 for each frame's best
+    starts: NDArray[np.float32]  # (frames,): the log odds that a phone starts with this frame
+
+
+@dataclass(frozen=True)
+class AcousticModel:
+    network: Network
+    info: ModelInfo
+
+    @classmethod
+    def load(cls, folder: Path) -> "AcousticModel":
+        try:
+            info = ModelInfo.model_validate_json(read_text(folder / "model.json"))
+            network = Network(info.shape)
+            network.load_state_dict(safetensors.torch.load_file(folder / "model.safetensors"))
+        except (pydantic.ValidationError, safetensors.SafetensorError, OSError, RuntimeError) as error:
+            raise InputError(folder, "is a damaged aligner, or one from a newer svsprep; use --readapt") from error
+        return cls(network, info)
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder / "model.safetensors") as scratch:
+            weights = {name: value.half().contiguous() for name, value in self.network.state_dict().items()}
+            scratch.write_bytes(safetensors.torch.save(weights))
+        write_text(folder / "model.json", self.info.model_dump_json(indent=2) + "\n")
+
+    @torch.inference_mode()
+    def score(
+        self, power: NDArray[np.float32], phone_set: PhoneSet, front_end: NDArray[np.float16] | None = None
+    ) -> FrameScores:
+        descriptions = torch.from_numpy(describe_states(phone_set))
+        frames, reach = len(power), self.info.shape.reach
+        scores = FrameScores(np.empty((frames, len(descriptions)), np.float32), np.empty(frames, np.float32))
+        for first in range(0, frames, _CHUNK_FRAMES):
+            stop = min(first + _CHUNK_FRAMES, frames)
+            heard = np.clip(np.arange(first - reach, stop + reach), 0, frames - 1)
+            extra = None if front_end is None else torch.from_numpy(front_end[heard]).float()[None]
+            embeddings, starts = self.network(compress(torch.from_numpy(power[heard]))[None], extra)
+            logits = self.network.state_logits(embeddings[0, reach:-reach], descriptions)
+            scores.states[first:stop] = (logits - logits.amax(dim=1, keepdim=True)).numpy()
+            scores.starts[first:stop] = starts[0, reach:-reach].numpy()
+        return scores

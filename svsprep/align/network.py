@@ -1,0 +1,71 @@
+"""The acoustic network. It scores a phone by its articulatory features, so it takes any language's phones."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from svsprep.align.features import MEL
+from svsprep.align.states import DESCRIPTION_SIZE
+from svsprep.core.settings import Settings
+
+_FLOOR = 3e-8  # 75 dB under loud singing
+
+
+class NetworkShape(Settings):
+    channels: int = 16
+    width: int = 192
+    dilations: tuple[int, ...] = (1, 1, 2, 3, 5, 8, 1)
+    embedding: int = 96
+    front_end_width: int = 0
+
+    @property
+    def reach(self) -> int:
+        """How many frames on each side bear on an output."""
+        return sum(self.dilations) + 2
+
+
+def compress(power: Tensor) -> Tensor:
+    return (torch.log(power + _FLOOR) + 9) / 3.5
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        # Two-dimensional, because only that has a channels-last kernel, which is a third faster on a CPU.
+        self.convolution = nn.Conv2d(width, width, (1, 3), padding=(0, dilation), dilation=(1, dilation))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        mixed = self.convolution(self.norm(frames)[:, None].permute(0, 3, 1, 2))
+        return frames + functional.relu(mixed).permute(0, 2, 3, 1)[:, 0]
+
+
+class Network(nn.Module):
+    def __init__(self, shape: NetworkShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.spectral = nn.Sequential(
+            nn.Conv2d(1, shape.channels, (3, 5), (1, 2), (1, 2)),
+            nn.ReLU(),
+            nn.Conv2d(shape.channels, shape.channels, (3, 5), (1, 2), (1, 2)),
+            nn.ReLU(),
+        )
+        self.project = nn.Linear(shape.channels * MEL.bins // 4, shape.width)
+        self.front_end = nn.Linear(shape.front_end_width, shape.width) if shape.front_end_width else None
+        self.blocks = nn.Sequential(*(_Block(shape.width, dilation) for dilation in shape.dilations))
+        self.output = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, shape.embedding + 1))
+        self.state_sum = nn.Linear(DESCRIPTION_SIZE, shape.embedding)
+        self.state_detail = nn.Sequential(nn.Linear(DESCRIPTION_SIZE, 128), nn.ReLU(), nn.Linear(128, shape.embedding))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, log_mel: Tensor, front_end: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """From (batch, frames, bins): embeddings (batch, frames, embedding), and logits that a phone starts."""
+        spectral = self.spectral(log_mel[:, None].contiguous(memory_format=torch.channels_last))
+        frames = self.project(spectral.permute(0, 2, 3, 1).flatten(2))
+        if self.front_end is not None:
+            frames = frames + self.front_end(front_end)
+        output = self.output(self.blocks(frames)).float()
+        return output[..., 1:], output[..., 0] - 2
+
+    def state_logits(self, embeddings: Tensor, descriptions: Tensor) -> Tensor:
+        return embeddings @ (self.state_sum(descriptions) + self.state_detail(descriptions)).T
