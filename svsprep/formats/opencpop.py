@@ -23,6 +23,7 @@ from svsprep.formats.tables import flag, number
 
 REST = "rest"
 _MICROSECONDS = 1_000_000
+_NOTE_SLACK_S = 0.002
 _UNSUNG = PAUSES | {UNWRITTEN}
 _LISTS = ("phones", "notes", "note durations", "phone durations", "slur flags")
 _NOT_IN_ID = re.compile(r"[|/\\\n\r\0]")
@@ -106,24 +107,34 @@ def _parse_lists(fields: Sequence[str]) -> list[list]:
     return parsed
 
 
+def _note_edges(durations: Sequence[float], note_s: float) -> list[int]:
+    """Where each note starts among phones that all name the same one, and where the last ends.
+
+    A note takes phones while they bring it closer to its duration. Where the durations disagree, the phones' are
+    kept, and the vowels are left to tell the notes apart.
+    """
+    edges, sums = [0], [durations[0]]
+    for index, duration in enumerate(durations[1:], 1):
+        if duration > 2 * (note_s - sums[-1]):
+            edges.append(index)
+            sums.append(0.0)
+        sums[-1] += duration
+    agree = all(abs(total - note_s) <= _NOTE_SLACK_S for total in sums)
+    return [*(edges if agree else [0]), len(durations)]
+
+
 def _parse_groups(fields: Sequence[str]) -> Iterator[_Group]:
-    """A note takes phones for as long as their durations bring it closer to its own."""
     labels, pitches, note_durations, durations, slurs = _parse_lists(fields)
-    edges = [round(time, 9) for time in accumulate(durations, initial=0.0)]
+    times = [round(time, 9) for time in accumulate(durations, initial=0.0)]
+    phones = tuple(Phone(*span, label) for span, label in zip(pairwise(times), labels, strict=True))
 
-    def continues(first: int, index: int) -> bool:
-        missing = note_durations[first] - (edges[index] - edges[first])
-        same_note = (pitches[index], note_durations[index]) == (pitches[first], note_durations[first])
-        repeats = slurs[index] and labels[index] == labels[index - 1]
-        sung = _UNSUNG.isdisjoint((labels[first], labels[index]))
-        return sung and same_note and not repeats and durations[index] <= 2 * missing
+    def starts_note(i: int) -> bool:
+        changes = (pitches[i], note_durations[i]) != (pitches[i - 1], note_durations[i - 1])
+        return changes or (slurs[i] and labels[i] == labels[i - 1]) or not _UNSUNG.isdisjoint(labels[i - 1 : i + 1])
 
-    first = 0
-    for stop in range(1, len(labels) + 1):
-        if stop == len(labels) or not continues(first, stop):
-            phones = tuple(Phone(edges[i], edges[i + 1], labels[i]) for i in range(first, stop))
-            yield _Group(phones, pitches[first], slurs[first])
-            first = stop
+    for first, stop in pairwise([0, *filter(starts_note, range(1, len(labels))), len(labels)]):
+        for start, end in pairwise(_note_edges(durations[first:stop], note_durations[first])):
+            yield _Group(phones[first + start : first + end], pitches[first], slurs[first + start])
 
 
 def _read_lines(path: Path) -> list[_Line]:

@@ -71,12 +71,14 @@ def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[
     """The named columns of each row, each read by its function: `number`, `flag`, `text` or the like."""
     lines = io.StringIO(read_text(path)).readlines()
     header, separator, places = _find_header(path, lines, columns)
-    reader = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True)
-    rows, width = [], max(places) + 1
+    reader = csv.reader(lines[header + 1 :], delimiter=separator)
+    rows, width = [], lines[header].count(separator) + 1
     try:
         for cells in reader:
             if not "".join(cells).strip():
                 continue
+            if any(cells[width:]):
+                raise InputError(path, f"has {len(cells)} cells under {width} columns", header + 1 + reader.line_num)
             cells += [""] * (width - len(cells))
             row = []
             for (name, parse), place in zip(columns.items(), places, strict=True):
