@@ -1,0 +1,2 @@
+from .voices import synth as synth
+from .voices import train as train

@@ -5,9 +5,12 @@ import sys
 
 import typer
 
+from svsprep.cli import voice
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(voice.train)
+app.command()(voice.synth)
 
 
 @app.callback()

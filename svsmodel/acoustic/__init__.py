@@ -1,0 +1,1 @@
+"""DiffSinger: from a score to a mel spectrogram. Tensors are (batch, time, channels) throughout."""

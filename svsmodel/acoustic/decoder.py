@@ -1,0 +1,34 @@
+"""The auxiliary decoder, whose mel is where shallow diffusion starts."""
+
+import torch
+from torch import Tensor, nn
+
+from svsmodel.acoustic.layers import Head, Stack
+from svsmodel.harmonics import harmonic_template
+from svsmodel.scale import NEPERS_PER_UNIT
+from svsmodel.settings import VoiceSettings
+from svsmodel.singer import Singer
+
+_FIRST_NOISE_LEVEL = -1.5  # nepers against the harmonics
+
+
+class MelDecoder(nn.Module):
+    """With the harmonic template, it draws two smooth envelopes: one for the harmonics, one for the noise between."""
+
+    mean: Tensor
+
+    def __init__(self, settings: VoiceSettings, singer: Singer) -> None:
+        super().__init__()
+        self.mel, self.uses_template = settings.mel, settings.model.harmonic_template
+        self.register_buffer("mean", torch.tensor(singer.mean_mel))
+        self.stack = Stack(settings.model.width, settings.model.decoder)
+        self.head = Head(settings.model.width, self.mel.bins * (2 if self.uses_template else 1))
+
+    def forward(self, condition: Tensor, pitch: Tensor, voiced: Tensor, mask: Tensor) -> Tensor:
+        nepers = self.head(self.stack(condition, mask))
+        if self.uses_template:
+            level, noise = nepers.chunk(2, dim=-1)
+            share = (noise + _FIRST_NOISE_LEVEL).sigmoid()
+            template = torch.where(voiced[..., None], harmonic_template(pitch, self.mel), 1)
+            nepers = level + (template + share * (1 - template) + 1e-3).log()
+        return self.mean + nepers / NEPERS_PER_UNIT

@@ -1,0 +1,82 @@
+"""Shallow diffusion (Liu et al. 2022).
+
+A noisy mel is kept as `mel + sigma * noise`. That is the paper's M_t divided by the root of its alpha-bar.
+"""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from svsmodel.acoustic.denoiser import WaveNet
+from svsmodel.settings import VoiceSettings
+
+_DECODER_ERROR = 0.08  # its usual standard deviation, in mel units
+_GUIDE_GAIN = 4.0  # brings a mel to about unit variance
+
+
+class ShallowDiffusion(nn.Module):
+    sigmas: Tensor
+
+    def __init__(self, settings: VoiceSettings) -> None:
+        super().__init__()
+        self.settings = diffusion = settings.model.diffusion
+        alpha_bars = (1 - torch.linspace(diffusion.beta_start, diffusion.beta_end, diffusion.steps).double()).cumprod(0)
+        self.register_buffer("sigmas", (1 / alpha_bars - 1).sqrt().float(), persistent=False)
+        condition_width = settings.model.width + settings.mel.bins * diffusion.around_decoder
+        self.denoiser = WaveNet(settings.mel.bins, condition_width, settings.model.denoiser)
+
+    def _conditions(self, condition: Tensor, guide: Tensor) -> list[Tensor]:
+        if self.settings.around_decoder:
+            condition = torch.cat([condition, _GUIDE_GAIN * guide], dim=-1)
+        return self.denoiser.project(condition)
+
+    def _denoise(
+        self, noisy: Tensor, steps: Tensor, conditions: list[Tensor], guide: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The estimate of the clean mel, and the size of one unit of the network's output in it."""
+        sigma = self.sigmas[steps][:, None, None]
+        if not self.settings.around_decoder:
+            return noisy - sigma * self.denoiser(noisy / (1 + sigma**2).sqrt(), steps, conditions, mask), sigma
+        # Karras et al. (2022), centred on the decoder's mel: an untrained network is already a Wiener filter.
+        spread = (sigma**2 + _DECODER_ERROR**2).sqrt()
+        offset, unit = (noisy - guide) / spread, sigma * _DECODER_ERROR / spread
+        filtered = guide + offset * _DECODER_ERROR**2 / spread
+        return filtered + unit * self.denoiser(offset, steps, conditions, mask), unit
+
+    def error(self, mel: Tensor, condition: Tensor, guide: Tensor, mask: Tensor) -> Tensor:
+        """The network's error at a random step of each example. In plain DiffSinger it is the error in the noise."""
+        steps = torch.randint(self.settings.boundary, (len(mel),), device=mel.device)
+        noisy = mel + self.sigmas[steps][:, None, None] * torch.randn_like(mel)
+        clean, unit = self._denoise(noisy, steps, self._conditions(condition, guide), guide, mask)
+        return (clean - mel) / unit
+
+    def sample(self, condition: Tensor, guide: Tensor, mask: Tensor, count: int, generator: torch.Generator) -> Tensor:
+        """Noise `guide` up to the boundary, and denoise it in `count` steps.
+
+        With every step, this is the paper's ancestral sampler; with fewer, DPM-Solver++ (2M) (Lu et al. 2022).
+        """
+
+        def noise() -> Tensor:
+            return self.settings.temperature * torch.randn(guide.shape, generator=generator).to(guide.device)
+
+        steps = np.linspace(self.settings.boundary, 0, count, endpoint=False).round().astype(int) - 1
+        sigmas = self.sigmas[steps.tolist()].tolist()
+        conditions = self._conditions(condition, guide)
+        noisy, earlier = guide + sigmas[0] * noise(), guide
+        for index, step in enumerate(steps):
+            clean, _ = self._denoise(
+                noisy, torch.full((len(guide),), step, device=guide.device), conditions, guide, mask
+            )
+            clean = clean.clamp(-1, 1)
+            if index == count - 1:
+                break
+            ratio = sigmas[index + 1] / sigmas[index]
+            if count == self.settings.boundary:
+                noisy = clean + ratio**2 * (noisy - clean) + sigmas[index + 1] * math.sqrt(1 - ratio**2) * noise()
+            else:
+                lead = math.log(ratio) / math.log(sigmas[index] / sigmas[index - 1]) / 2 if index else 0.0
+                noisy = ratio * noisy + (1 - ratio) * (clean + lead * (clean - earlier))
+            earlier = clean
+        return clean

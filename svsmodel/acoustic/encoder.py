@@ -1,0 +1,70 @@
+"""The score encoder."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from svsmodel.acoustic.layers import Stack
+from svsmodel.data.examples import Batch
+from svsmodel.score import vocabulary
+from svsmodel.settings import ModelSettings
+from svsmodel.singer import Singer
+from svsprep.core.ipa import FEATURES
+from svsprep.core.phones import PhoneSet
+
+_SHORTEST_S = 0.02
+_MIDI_NOTES = 128
+
+
+def log_seconds(seconds: Tensor) -> Tensor:
+    """0 at about a fifth of a second."""
+    return (seconds + _SHORTEST_S).log() + 1.5
+
+
+def from_log_seconds(values: Tensor) -> Tensor:
+    return ((values - 1.5).exp() - _SHORTEST_S).clamp_min(_SHORTEST_S)
+
+
+class PitchEmbedding(nn.Module):
+    """A table of MIDI notes or, where F0 follows the notes, a smooth function that is flat past the singer's range."""
+
+    def __init__(self, settings: ModelSettings, singer: Singer) -> None:
+        super().__init__()
+        self.low, self.high = singer.low, singer.high
+        self.smooth = settings.follow_notes
+        self.embed = nn.Linear(2, settings.width) if self.smooth else nn.Embedding(_MIDI_NOTES, settings.width)
+
+    def forward(self, pitch: Tensor, sounding: Tensor) -> Tensor:
+        if not self.smooth:
+            return self.embed((pitch * sounding).round().long().clamp(0, _MIDI_NOTES - 1))
+        height = (pitch.clamp(self.low, self.high) - (self.low + self.high) / 2) / 6
+        return self.embed(torch.stack([height, sounding.float()], dim=-1))
+
+
+def _articulation(phone_set: PhoneSet) -> Tensor:
+    silent = np.zeros((3, len(FEATURES)), np.float32)
+    rows = [phone_set.features(label) if label in phone_set else silent for label in vocabulary(phone_set)]
+    return torch.from_numpy(np.stack(rows)).flatten(1)
+
+
+class ScoreEncoder(nn.Module):
+    articulation: Tensor
+
+    def __init__(self, settings: ModelSettings, singer: Singer) -> None:
+        super().__init__()
+        self.register_buffer("articulation", _articulation(singer.phone_set))
+        self.phone = nn.Embedding(len(self.articulation), settings.width)
+        self.features = nn.Linear(self.articulation.shape[1], settings.width) if settings.phone_features else None
+        if self.features:
+            nn.init.normal_(self.phone.weight, std=0.3)
+            nn.init.normal_(self.features.weight, std=0.15)
+        self.note = PitchEmbedding(settings, singer)
+        self.timing = nn.Linear(2, settings.width)
+        self.stack = Stack(settings.width, settings.encoder)
+
+    def forward(self, batch: Batch) -> Tensor:
+        x = self.phone(batch.phone) + self.note(batch.note, batch.note > 0)
+        x = x + self.timing(torch.stack([log_seconds(batch.note_duration) / 2, batch.slur.float()], dim=-1))
+        if self.features:
+            x = x + self.features(self.articulation[batch.phone])
+        return self.stack(x, batch.token_mask)

@@ -1,0 +1,48 @@
+"""The one model behind every preset. Training and singing call its parts in the same order."""
+
+import torch
+from torch import Tensor, nn
+
+from svsmodel.acoustic.decoder import MelDecoder
+from svsmodel.acoustic.diffusion import ShallowDiffusion
+from svsmodel.acoustic.encoder import PitchEmbedding, ScoreEncoder
+from svsmodel.acoustic.variance import PitchPredictor, Predictor
+from svsmodel.data.examples import Batch
+from svsmodel.score import POSITION_FEATURES
+from svsmodel.settings import VoiceSettings
+from svsmodel.singer import Singer
+
+_ENERGY_CENTRE, _ENERGY_GAIN = 0.5, 4.0
+
+
+class DiffSinger(nn.Module):
+    denoiser_ready: Tensor  # false until the denoiser has been trained for this decoder
+
+    def __init__(self, settings: VoiceSettings, singer: Singer) -> None:
+        super().__init__()
+        model = settings.model
+        self.encoder = ScoreEncoder(model, singer)
+        self.positions = nn.Linear(POSITION_FEATURES, model.width) if model.phone_positions else None
+        self.duration_predictor = Predictor(model.width, model.predictor_width, 1, model.duration)
+        self.pitch_predictor = PitchPredictor(model, singer)
+        self.pitch_embedding = PitchEmbedding(model, singer)
+        self.energy_predictor = Predictor(model.width, model.predictor_width, 1, model.energy)
+        self.energy_embedding = nn.Linear(1, model.width)
+        self.decoder = MelDecoder(settings, singer)
+        self.diffusion = ShallowDiffusion(settings)
+        self.register_buffer("denoiser_ready", torch.tensor(False))
+
+    def expand(self, tokens: Tensor, batch: Batch) -> Tensor:
+        """The length regulator: from the encoder's tokens to frames."""
+        frames = batch.on_frames(tokens)
+        return frames + self.positions(3 * batch.position) if self.positions else frames
+
+    def with_pitch(self, frames: Tensor, pitch: Tensor, voiced: Tensor) -> Tensor:
+        return frames + self.pitch_embedding(pitch, voiced)
+
+    def predict_energy(self, pitched: Tensor, mask: Tensor) -> Tensor:
+        return _ENERGY_CENTRE + self.energy_predictor(pitched, mask) / _ENERGY_GAIN
+
+    def with_energy(self, pitched: Tensor, energy: Tensor) -> Tensor:
+        """The condition of both the decoder and the denoiser."""
+        return pitched + self.energy_embedding((energy[..., None] - _ENERGY_CENTRE) * _ENERGY_GAIN)

@@ -1,0 +1,85 @@
+"""What the network reads and what it should produce, as tables of tokens and of frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from svsmodel.melody import MELODY_FEATURES, Melody
+from svsmodel.score import POSITION_FEATURES, Score
+
+TOKEN = np.dtype([("phone", "i8"), ("note", "f4"), ("note_duration", "f4"), ("slur", "?"), ("duration", "f4")])
+_TOKEN_STEP = 8  # batches come in few shapes, since each new one costs the CPU a new kernel
+
+
+def frame_type(bins: int) -> np.dtype:
+    from_score = [("token", "i8"), ("position", "f2", POSITION_FEATURES), ("melody", "f2", MELODY_FEATURES)]
+    measured = [("pitch", "f4"), ("voiced", "?"), ("energy", "f4"), ("mel", "f2", bins)]
+    return np.dtype([*from_score, ("curve", "f4"), *measured])
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    tokens: NDArray[np.void]
+    frames: NDArray[np.void]
+
+    @classmethod
+    def of(cls, score: Score, melody: Melody, labels: Sequence[str], bins: int) -> Self:
+        """The score's columns. Those measured from audio are left at 0."""
+        tokens = np.zeros(len(score.labels), TOKEN)
+        tokens["phone"] = [labels.index(label) for label in score.labels]
+        tokens["note"], tokens["note_duration"] = score.pitches, score.note_durations
+        tokens["slur"], tokens["duration"] = score.slurs, np.diff(score.edges)
+        frames = np.zeros(len(melody.frame_notes), frame_type(bins))
+        frames["token"] = score.frame_tokens(len(frames), melody.frame_s)
+        frames["position"] = score.phone_positions(len(frames), melody.frame_s)
+        frames["melody"], frames["curve"] = melody.features, melody.curve
+        return cls(tokens, frames)
+
+
+def _padded(tables: Sequence[NDArray[np.void]], step: int) -> tuple[dict[str, NDArray], NDArray[np.bool_]]:
+    lengths = np.array([len(table) for table in tables])
+    mask = np.arange(-(-lengths.max() // step) * step) < lengths[:, None]
+    padded = np.zeros(mask.shape, tables[0].dtype)
+    for row, table in zip(padded, tables, strict=True):
+        row[: len(table)] = table
+    return {name: padded[name].copy() for name in padded.dtype.names or ()}, mask
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Each tensor is (examples, tokens) or (examples, frames, ...)."""
+
+    phone: Tensor
+    note: Tensor  # fractional MIDI, 0 in pauses
+    note_duration: Tensor
+    slur: Tensor
+    duration: Tensor
+    token_mask: Tensor
+
+    token: Tensor  # the token that each frame belongs to
+    position: Tensor
+    melody: Tensor
+    curve: Tensor  # the notes, joined by plain glides
+    pitch: Tensor
+    voiced: Tensor
+    energy: Tensor
+    mel: Tensor
+    frame_mask: Tensor
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
+        tokens, token_mask = _padded([example.tokens for example in examples], _TOKEN_STEP)
+        frames, frame_mask = _padded([example.frames for example in examples], 1)
+        columns = tokens | frames | {"token_mask": token_mask, "frame_mask": frame_mask}
+        tensors = (torch.from_numpy(columns[field.name]).to(device) for field in fields(cls))
+        return cls(*(tensor.float() if tensor.is_floating_point() else tensor for tensor in tensors))
+
+    def on_frames(self, values: Tensor) -> Tensor:
+        """Each token's value, repeated over its frames."""
+        rows = torch.arange(len(values), device=values.device)[:, None] * values.shape[1] + self.token
+        return values.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)

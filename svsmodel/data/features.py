@@ -1,0 +1,101 @@
+"""Measuring a recording: its mel spectrogram, energy and pitch, frame by frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
+
+from svsmodel.data.examples import Example
+from svsmodel.melody import Melody, pitch_at
+from svsmodel.scale import MEL_FLOOR, to_units
+from svsmodel.score import Score
+from svsmodel.settings import VoiceSettings
+from svsprep.core.audio import Audio
+from svsprep.core.errors import SvsprepError
+from svsprep.core.f0 import PitchTrack, praat_pitch
+from svsprep.core.frames import runs, to_frames
+from svsprep.core.mel import mel_spectrogram
+from svsprep.core.records import SILENCE, Phrase
+
+_VOWEL_RMS = 0.08  # leaves 22 dB for peaks
+_LONGEST_CLIP_S = 120
+_LENGTH_TOLERANCE_S = 0.25
+_SHORTEST_NOISE_SAMPLE_S = 0.08
+_OVERSUBTRACTION = 1.5
+_LEAST_GAIN = 0.1
+_FARTHEST_BEND = 6  # semitones
+
+
+class UnusableClip(SvsprepError):
+    """A clip that training leaves out."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    phrase: Phrase  # starts where the audio does
+    audio: Audio
+    pitch: PitchTrack | None = None  # measured with Praat if absent
+
+
+def without_steady_noise(mel: NDArray[np.float32], silent: NDArray[np.bool_], frame_s: float) -> NDArray[np.float32]:
+    """Spectral subtraction of what sounds both in a pause and all through the singing, such as a drone or a fan.
+
+    The loudest pause counts, since a file may begin in digital silence. A clip with no pause is left alone: a held
+    note could not be told from a drone.
+    """
+    pauses = [mel[start:stop] for start, stop in runs(silent) if (stop - start) * frame_s >= _SHORTEST_NOISE_SAMPLE_S]
+    if not pauses:
+        return mel
+    in_pauses = np.max([np.quantile(pause, 0.25, axis=0) for pause in pauses], axis=0)
+    noise = _OVERSUBTRACTION * np.minimum(in_pauses, np.quantile(mel[~silent], 0.2, axis=0))
+    level = np.maximum(uniform_filter1d(mel, 3, axis=0), MEL_FLOOR)
+    return mel * np.sqrt(np.maximum(1 - (noise / level) ** 2, _LEAST_GAIN**2))
+
+
+def _check(recording: Recording) -> None:
+    phrase, audio = recording.phrase, recording.audio
+    if not phrase.notes or not phrase.words:
+        raise UnusableClip("it has no sung notes")
+    if phrase.unwritten:
+        raise UnusableClip("it has singing with no words")
+    if phrase.duration > _LONGEST_CLIP_S:
+        raise UnusableClip(f"it is longer than {_LONGEST_CLIP_S} s")
+    if abs(audio.duration - phrase.duration) > _LENGTH_TOLERANCE_S:
+        raise UnusableClip(f"its audio lasts {audio.duration:.2f} s and its labels {phrase.duration:.2f} s")
+    if not np.isfinite(audio.samples).all():
+        raise UnusableClip("its audio has samples that are not numbers")
+
+
+def measure(recording: Recording, labels: Sequence[str], settings: VoiceSettings) -> Example:
+    _check(recording)
+    audio, frame_s = recording.audio.resampled(settings.mel.rate), settings.mel.frame_s
+    mel = mel_spectrogram(audio, settings.mel)
+    score = Score.of(recording.phrase)
+    melody = Melody.of(score, len(mel), frame_s)
+    example = Example.of(score, melody, labels, settings.mel.bins)
+    frames = example.frames
+
+    held = to_frames(runs(score.nuclei[frames["token"]]) * frame_s, 1 / audio.rate)
+    vowels = np.concatenate([audio.samples[:0], *(audio.samples[start:stop] for start, stop in held)])
+    if not vowels.any():
+        raise UnusableClip("its vowels are silent")
+    if settings.data.match_loudness:
+        mel *= _VOWEL_RMS / np.sqrt(np.mean(np.square(vowels, dtype=np.float64)))
+    if settings.data.remove_steady_noise:
+        mel = without_steady_noise(mel, (np.array(score.labels) == SILENCE)[frames["token"]], frame_s)
+    mel = np.maximum(mel, MEL_FLOOR)
+    frames["mel"] = to_units(np.log(mel))
+    frames["energy"] = to_units(np.log(np.linalg.norm(mel, axis=1)))
+
+    times = np.arange(len(mel)) * frame_s
+    pitch, voiced = pitch_at(recording.pitch or praat_pitch(audio), times)
+    trusted = voiced & ~score.pauses[frames["token"]]
+    if settings.data.repair_pitch:
+        trusted &= np.abs(pitch - frames["curve"]) < _FARTHEST_BEND
+    if not trusted.any():
+        raise UnusableClip("no pitch was found near its notes")
+    frames["pitch"] = np.interp(times, times[trusted], pitch[trusted])
+    frames["voiced"] = voiced & ~score.pauses[frames["token"]]
+    return example

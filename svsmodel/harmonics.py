@@ -1,0 +1,53 @@
+"""What a series of equal harmonics looks like in a mel spectrogram."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from svsprep.core.mel import MelSettings, mel_filters
+
+LOWEST_MIDI, HIGHEST_MIDI = 24, 108
+_ROWS_PER_SEMITONE = 20
+
+
+def to_hz(pitch: Tensor) -> Tensor:
+    return 440 * 2 ** ((pitch - 69) / 12)
+
+
+def to_midi(f0: NDArray[np.floating]) -> NDArray[np.floating]:
+    return 69 + 12 * np.log2(f0 / 440)
+
+
+@cache
+def band_means(settings: MelSettings) -> Tensor:
+    """Averages FFT bins into mel bands, shape (FFT bins, bands)."""
+    filters = torch.from_numpy(mel_filters(settings)).T
+    return filters / filters.sum(0).clamp_min(1e-12)
+
+
+def bin_hz(settings: MelSettings) -> Tensor:
+    return torch.fft.rfftfreq(settings.fft_size, 1 / settings.rate)
+
+
+@cache
+def _templates(settings: MelSettings, device: torch.device) -> Tensor:
+    rows = (HIGHEST_MIDI - LOWEST_MIDI) * _ROWS_PER_SEMITONE + 1
+    f0 = to_hz(torch.linspace(LOWEST_MIDI, HIGHEST_MIDI, rows))[:, None]
+    hz = bin_hz(settings)
+    below = (hz / f0).floor().clamp_min(1)
+    power = torch.zeros(rows, len(hz))
+    for harmonic in (below, below + 1):
+        offset = (hz - harmonic * f0) * settings.window / settings.rate
+        power += (offset.sinc() + ((offset - 1).sinc() + (offset + 1).sinc()) / 2) ** 2  # a Hann window's transform
+    magnitude = power.sqrt()
+    return (magnitude / magnitude.mean(1, keepdim=True) @ band_means(settings)).to(device)
+
+
+def harmonic_template(pitch: Tensor, settings: MelSettings) -> Tensor:
+    """Band magnitudes for fractional MIDI pitches, shape (..., bands). They are 1 where bands hide the harmonics."""
+    rows = (pitch.clamp(LOWEST_MIDI, HIGHEST_MIDI) - LOWEST_MIDI) * _ROWS_PER_SEMITONE
+    with torch.autocast("cpu", enabled=False):  # the table is cached, so it must not take one caller's precision
+        return _templates(settings, pitch.device)[rows.round().long()]

@@ -1,0 +1,93 @@
+"""Named settings, and a user's changes to them."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from svsmodel.settings import (
+    DataSettings,
+    DenoiserSettings,
+    DiffusionSettings,
+    ModelSettings,
+    StackSettings,
+    TrainingSettings,
+    VoiceSettings,
+)
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.files import read_text
+from svsprep.core.mel import MelSettings
+
+DEFAULT_PRESET = "laptop"
+PRESETS = {
+    "laptop": VoiceSettings(
+        mel=MelSettings(rate=24000, fft_size=1024, window=768, hop=240, bins=96, low_hz=40, high_hz=12000),
+        data=DataSettings(match_loudness=True, remove_steady_noise=True, repair_pitch=True),
+        model=ModelSettings(
+            width=160,
+            predictor_width=48,
+            encoder=StackSettings(layers=2, hidden=160, kernel=3, heads=0),
+            duration=StackSettings(layers=2, hidden=64, kernel=3, heads=0),
+            pitch=StackSettings(layers=3, hidden=64, kernel=3, dilation_cycle=3, heads=0),
+            energy=StackSettings(layers=2, hidden=64, kernel=3, dilation_cycle=2, heads=0),
+            decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0),
+            denoiser=DenoiserSettings(layers=4, channels=128, dilation_cycle=4),
+            diffusion=DiffusionSettings(
+                beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.7, around_decoder=True
+            ),
+            phone_features=True,
+            phone_positions=True,
+            follow_notes=True,
+            harmonic_template=True,
+        ),
+        training=TrainingSettings(
+            minutes=30, denoiser_share=0.3, batch_size=16, crop_frames=80, learning_rate=2e-3, averaging=0.998
+        ),
+    ),
+    "diffsinger": VoiceSettings(),
+}
+
+
+def preset_settings(name: str) -> VoiceSettings:
+    if name not in PRESETS:
+        raise SvsprepError(f"there is no preset {name!r}; choose from {', '.join(PRESETS)}")
+    return PRESETS[name]
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged
+
+
+def describe_faults(error: ValidationError) -> str:
+    faults = []
+    for fault in error.errors():
+        cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{'.'.join(map(str, fault['loc']))}: {cause}".removeprefix(": "))
+    return "; ".join(faults)
+
+
+def changed(settings: VoiceSettings, changes: Mapping[str, Any], source: Path | str) -> VoiceSettings:
+    """`changes` nests as the settings do, and names only what differs. Errors are laid at `source`."""
+    try:
+        return VoiceSettings.model_validate(_merged(settings.model_dump(), changes))
+    except ValidationError as error:
+        raise InputError(source, describe_faults(error)) from None
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """TOML, or JSON if the suffix says so."""
+    is_json = path.suffix.lower() == ".json"
+    try:
+        changes = (json.loads if is_json else tomllib.loads)(read_text(path))
+    except ValueError as error:
+        raise InputError(path, f"is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+    if not isinstance(changes, dict):
+        raise InputError(path, "must hold a table of settings")
+    return changes

@@ -1,0 +1,120 @@
+"""Every setting of a voice. The defaults are DiffSinger's, and `presets` changes them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from svsprep.core.mel import MelSettings
+from svsprep.core.settings import Settings
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class DataSettings(Settings):
+    match_loudness: bool = False
+    remove_steady_noise: bool = False
+    repair_pitch: bool = False  # bridge F0 that is far from its note, as a tracker's slip
+
+
+class StackSettings(Settings):
+    """Feed-forward Transformer blocks. With no heads they are convolutions alone."""
+
+    layers: PositiveInt = 4
+    hidden: PositiveInt = 1024
+    kernel: PositiveInt = 9
+    dilation_cycle: PositiveInt = 1
+    heads: NonNegativeInt = 2
+    dropout: Share = 0.1
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kernel % 2 == 0:
+            raise ValueError("kernel must be odd")
+        return self
+
+    @property
+    def dilations(self) -> list[int]:
+        return [2 ** (layer % self.dilation_cycle) for layer in range(self.layers)]
+
+    @property
+    def reach(self) -> int:
+        """How many steps the convolutions see on each side."""
+        return sum(self.dilations) * (self.kernel // 2)
+
+
+class DenoiserSettings(Settings):
+    layers: PositiveInt = 20
+    channels: Annotated[int, Field(gt=0, multiple_of=2)] = 256
+    dilation_cycle: PositiveInt = 1
+
+
+class DiffusionSettings(Settings):
+    steps: PositiveInt = 100
+    beta_start: Annotated[float, Field(gt=0, lt=1)] = 1e-4
+    beta_end: Annotated[float, Field(gt=0, lt=1)] = 0.06
+    boundary: PositiveInt = 60  # shallow diffusion starts at this step
+    sampling_steps: NonNegativeInt = 60
+    temperature: NonNegativeFloat = 1.0  # scales the noise that sampling draws
+    around_decoder: bool = False  # the denoiser learns only what the decoder's mel lacks
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.sampling_steps <= self.boundary <= self.steps:
+            raise ValueError("sampling_steps may not exceed boundary, nor boundary steps")
+        return self
+
+
+class ModelSettings(Settings):
+    width: Annotated[int, Field(gt=0, multiple_of=2)] = 256
+    predictor_width: PositiveInt = 256
+    encoder: StackSettings = StackSettings()
+    duration: StackSettings = StackSettings(layers=5, hidden=256, kernel=3, heads=0)
+    pitch: StackSettings = StackSettings(layers=5, hidden=256, kernel=5, heads=0)
+    energy: StackSettings = StackSettings(layers=2, hidden=256, kernel=5, heads=0)
+    decoder: StackSettings = StackSettings()
+    denoiser: DenoiserSettings = DenoiserSettings()
+    diffusion: DiffusionSettings = DiffusionSettings()
+    phone_features: bool = False  # articulatory features, so that rare phones learn from their kin
+    phone_positions: bool = False  # each frame knows how far into its phone it is
+    follow_notes: bool = False  # F0 is a bend around the notes, and is centred on each
+    harmonic_template: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        wide = [(self.width, stack) for stack in (self.encoder, self.decoder)]
+        narrow = [(self.predictor_width, stack) for stack in (self.duration, self.pitch, self.energy)]
+        if any(stack.heads and width % (2 * stack.heads) for width, stack in wide + narrow):
+            raise ValueError("a stack's width must be a multiple of twice its heads")
+        return self
+
+
+class TrainingSettings(Settings):
+    steps: PositiveInt = 200_000
+    minutes: PositiveFloat | None = None
+    denoiser_share: Share = 0.5  # of the steps or the time; the decoder has the rest, and goes first
+    batch_size: PositiveInt = 48
+    crop_frames: NonNegativeInt = 0  # 0 trains on whole clips
+    frames_per_pass: PositiveInt = 6000  # a larger batch is split, to bound memory
+    learning_rate: PositiveFloat = 1e-3
+    weight_decay: NonNegativeFloat = 0.01
+    averaging: Share = 0.0  # decay of the moving average of the weights
+    precision: Literal["auto", "fp32"] = "auto"
+    validate_every: PositiveInt = 2000
+    validation_frames: PositiveInt = 12_000
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class VoiceSettings(Settings):
+    mel: MelSettings = MelSettings(rate=16000, fft_size=512, window=512, hop=128, bins=80, low_hz=0, high_hz=8000)
+    data: DataSettings = DataSettings()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSettings = TrainingSettings()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        mel = self.mel
+        if not 0 < 2 * mel.hop <= mel.window <= mel.fft_size or mel.window % 2 or mel.fft_size % 2:
+            raise ValueError("mel needs an even window of at least two hops, and an even fft_size no smaller")
+        if not 0 <= mel.low_hz < mel.high_hz <= mel.rate / 2 or not 2 <= mel.bins <= mel.fft_size // 2:
+            raise ValueError("mel needs low_hz < high_hz <= rate / 2, and from 2 to fft_size / 2 bins")
+        return self

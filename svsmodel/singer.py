@@ -1,0 +1,41 @@
+"""What a voice knows of its singer besides its weights."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+
+from svsmodel.data.examples import Example
+from svsmodel.score import vocabulary
+from svsprep.core.phones import PhoneSet
+from svsprep.core.settings import Settings
+
+
+class Singer(Settings):
+    phones: dict[str, str]  # the language's labels with their IPA, in the order of the embedding's rows
+    heard: dict[str, int]  # how often each was sung in training
+    low: float  # the range that holds 98% of the sung time, in MIDI
+    high: float
+    mean_mel: tuple[float, ...]
+
+    @classmethod
+    def of(cls, examples: Iterable[Example], phone_set: PhoneSet) -> Self:
+        labels = vocabulary(phone_set)
+        heard: Counter[str] = Counter()
+        notes, durations, mels = [], [], []
+        for example in examples:
+            tokens = example.tokens
+            heard.update(labels[phone] for phone in tokens["phone"][~tokens["slur"]])
+            notes.append(tokens["note"])
+            durations.append(tokens["duration"] * (tokens["note"] > 0))
+            sung = tokens["note"][example.frames["token"]] > 0
+            mels.append(example.frames["mel"][sung].mean(axis=0, dtype=np.float32))
+        weights = np.concatenate(durations)
+        low, high = np.quantile(np.concatenate(notes), [0.01, 0.99], weights=weights, method="inverted_cdf")
+        mean_mel = tuple(np.mean(mels, axis=0).round(3).tolist())
+        return cls(phones=dict(phone_set.ipa), heard=dict(heard), low=low, high=high, mean_mel=mean_mel)
+
+    @property
+    def phone_set(self) -> PhoneSet:
+        return PhoneSet(self.phones)

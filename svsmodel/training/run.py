@@ -1,0 +1,170 @@
+"""From clips to a VOICE folder."""
+
+import hashlib
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+import numpy as np
+import torch
+from filelock import FileLock, Timeout
+
+from svsmodel.acoustic.model import DiffSinger
+from svsmodel.data.features import Recording, measure
+from svsmodel.data.store import ExampleStore
+from svsmodel.folder import VoiceCard, VoiceFolder, write_tensors
+from svsmodel.score import vocabulary
+from svsmodel.settings import VoiceSettings
+from svsmodel.singer import Singer
+from svsmodel.training.trainer import Trainer
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.files import write_text
+from svsprep.core.phones import PhoneSet
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.records import Phrase
+
+_READING_SHARE = 0.4  # of the time, at most
+_EXIT_S = 1.0  # Python takes about this long to unload torch
+
+
+@dataclass(frozen=True)
+class Clip:
+    phrase: Phrase
+    load: Callable[[], Recording]
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    training: Sequence[Clip]
+    validation: Sequence[Clip]
+    phone_set: PhoneSet
+    lexicon: str | None = None  # the text of the user's own
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr([clip.phrase for clip in self.training]).encode()).hexdigest()
+
+
+class IfExists(Enum):
+    """What to do with a voice that is already in the folder."""
+
+    FINISH = auto()  # only if it was interrupted, on the same data
+    RESUME = auto()
+    OVERWRITE = auto()
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    voice: Path
+    steps: int
+    clips: int
+    skipped: dict[str, str]  # the reason for each clip that could not be used
+    validation: dict[str, float]  # the losses of the weights that were kept
+
+
+def _earlier_card(
+    folder: VoiceFolder, data: TrainingData, settings: VoiceSettings, if_exists: IfExists
+) -> VoiceCard | None:
+    """The voice to carry on from, if any. Refuses whatever would lose something unasked."""
+    if not folder.card.is_file():
+        if any(not path.name.startswith(".") for path in folder.path.iterdir()):
+            raise InputError(folder.path, "has other files in it; name a new folder for the voice")
+        return None
+    if if_exists is IfExists.OVERWRITE or not folder.weights.is_file():
+        return None
+    card = folder.read_card()
+    if if_exists is IfExists.FINISH and not (folder.checkpoint.is_file() and card.data == data.digest):
+        state = "an unfinished voice from other data" if folder.checkpoint.is_file() else "a finished voice"
+        raise InputError(folder.path, f"holds {state}; use --resume to train it further, or --overwrite")
+    differing = [part for part in ("mel", "data", "model") if getattr(card.settings, part) != getattr(settings, part)]
+    if list(card.singer.phones) != list(data.phone_set.labels):
+        differing.append("phone table")
+    if differing:
+        raise InputError(folder.path, f"was trained with other settings ({', '.join(differing)}); use --overwrite")
+    return card
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise InputError(path, "is being trained by another process") from None
+
+
+def _fill(
+    stores: tuple[ExampleStore, ExampleStore],
+    data: TrainingData,
+    settings: VoiceSettings,
+    deadline: float,
+    reporter: Reporter,
+) -> dict[str, str]:
+    """Measure the clips in random order, so that if time runs out those that were read are a fair sample."""
+    jobs = [(stores[0], clip) for clip in data.training] + [(stores[1], clip) for clip in data.validation]
+    labels, skipped = vocabulary(data.phone_set), {}
+    order = np.random.default_rng(0).permutation(len(jobs))
+    for done, index in enumerate(reporter.track("Reading clips", order, len(jobs))):
+        if len(stores[0]) and time.monotonic() > deadline:
+            reporter.message(f"There was time to read only {done} of {len(jobs)} clips. Give more --minutes.")
+            break
+        store, clip = jobs[index]
+        try:
+            store.add(measure(clip.load(), labels, settings))
+        except SvsprepError as error:
+            skipped[clip.phrase.id] = str(error)
+            reporter.message(f"Left out {clip.phrase.id}: {error}")
+    return skipped
+
+
+def _set_up(folder: VoiceFolder, card: VoiceCard, lexicon: str | None, *, fresh: bool) -> None:
+    if fresh:
+        torch.manual_seed(card.settings.training.seed)
+        weights = DiffSinger(card.settings, card.singer).state_dict()
+        for path in (folder.checkpoint, folder.weights, folder.log, folder.lexicon):
+            path.unlink(missing_ok=True)
+    folder.write_card(card)
+    if lexicon is not None:
+        write_text(folder.lexicon, lexicon)
+    if fresh:
+        write_tensors(folder.weights, weights)
+
+
+def train_voice(
+    data: TrainingData,
+    path: Path,
+    settings: VoiceSettings,
+    device: torch.device,
+    *,
+    if_exists: IfExists = IfExists.FINISH,
+    started: float | None = None,
+    reporter: Reporter = SILENT,
+) -> TrainingResult:
+    """`settings.training.minutes` counts from `started`, on the monotonic clock."""
+    now, folder = time.monotonic(), VoiceFolder(path)
+    deadline = (now if started is None else started) + 60 * (settings.training.minutes or math.inf) - _EXIT_S
+    with _locked(path):
+        earlier = _earlier_card(folder, data, settings, if_exists)
+        # Beside the voice, since the system's temporary folder may be held in memory.
+        with tempfile.TemporaryFile(dir=path, prefix=".features") as file:
+            training, validation = ExampleStore(file, settings), ExampleStore(file, settings)
+            skipped = _fill((training, validation), data, settings, now + _READING_SHARE * (deadline - now), reporter)
+            if not len(training):
+                raise SvsprepError("there is no clip to train on")
+            if not len(validation):
+                reporter.message("No clip is held out, so validation uses the training clips.")
+            singer = Singer.of(training, data.phone_set)
+            if earlier:  # its weights were learnt against its own range
+                singer = earlier.singer.model_copy(update={"heard": earlier.singer.heard | singer.heard})
+            card = VoiceCard(settings=settings, singer=singer, data=data.digest)
+            _set_up(folder, card, data.lexicon, fresh=earlier is None)
+            trainer = Trainer(folder, card, (training, validation or training), device, reporter)
+            trainer.run(deadline)
+    losses = {name: loss for stage in trainer.best.values() for name, loss in stage.items()}
+    return TrainingResult(path, trainer.state.steps, len(training), skipped, losses)

@@ -1,0 +1,156 @@
+"""The training loop: the decoder and then the denoiser, with validation and checkpoints."""
+
+import json
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from svsmodel.data.examples import Example
+from svsmodel.data.store import ExampleStore
+from svsmodel.devices import has_fast_bf16
+from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
+from svsmodel.training.learner import DECODER, DENOISER, Learner, Stage
+from svsmodel.training.schedule import Schedule, rate_factor
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.progress import Reporter
+
+_MOST_FAILED_STEPS = 5  # in a row
+_MOST_RECOVERIES = 3
+_CHECKPOINT_EVERY_S = (10.0, 120.0)
+_CHECKPOINT_SHARE = 0.04  # of the time, within those bounds
+
+
+@dataclass
+class TrainingState:
+    stage: str = DECODER.name
+    progress: float = 0.0
+    steps: int = 0
+    recoveries: int = 0  # each halves the learning rate
+
+
+class Trainer:
+    """Carries on from the folder's checkpoint, or else from its weights. Those are always the best so far."""
+
+    def __init__(
+        self,
+        folder: VoiceFolder,
+        card: VoiceCard,
+        stores: tuple[ExampleStore, ExampleStore],
+        device: torch.device,
+        reporter: Reporter,
+    ) -> None:
+        self._folder, self._card, self._device, self._reporter = folder, card, device, reporter
+        self._settings = card.settings.training
+        self._store, held_out = stores
+        self._validation = self._draw_validation(held_out)
+        self._checkpoint_s = 0.0
+        self.state = TrainingState()
+        self.best: dict[str, dict[str, float]] = {}  # validation losses, by stage
+
+    def run(self, deadline: float) -> None:
+        saved = self._read_checkpoint() if self._folder.checkpoint.is_file() else None
+        self._schedule = Schedule(self.state.progress, self._settings.steps, time.monotonic(), deadline)
+        self._first_step = self.state.steps
+        self._random = np.random.default_rng([self._settings.seed, self.state.steps])
+        torch.manual_seed(int(self._random.integers(2**32)))
+        turn = 1 - self._settings.denoiser_share
+        if self.state.stage == DECODER.name:
+            self._run_stage(DECODER, 0.0, turn, saved)
+            saved = None
+        if turn < 1 and (self._progress() < 1 or saved):
+            self._run_stage(DENOISER, turn, 1.0, saved)
+        self._folder.checkpoint.unlink(missing_ok=True)
+        self._reporter.progress("Training", 1, 1)
+
+    def _draw_validation(self, store: ExampleStore) -> list[Example]:
+        frames = min(self._settings.validation_frames, 2 * store.frames)
+        length = self._settings.crop_frames or store.frames // len(store)
+        return store.draw(max(1, frames // length), np.random.default_rng(0))
+
+    def _read_checkpoint(self) -> dict[str, Tensor]:
+        tensors, note = read_tensors(self._folder.checkpoint)
+        try:
+            self.state = TrainingState(**json.loads(note))
+        except (ValueError, TypeError):
+            raise InputError(self._folder.checkpoint, "is damaged; delete it and use --resume") from None
+        self._reporter.message(f"Resuming at step {self.state.steps}, {self.state.progress:.0%} of the way through.")
+        return tensors
+
+    def _progress(self) -> float:
+        return self._schedule.progress(self.state.steps - self._first_step, self._checkpoint_s)
+
+    def _learner(self, stage: Stage) -> Learner:
+        """One that starts from the best weights."""
+        bf16 = self._settings.precision == "auto" and not self.state.recoveries and has_fast_bf16(self._device)
+        return Learner(self._folder.read_model(self._card).to(self._device), stage, self._settings, bf16=bf16)
+
+    def _run_stage(self, stage: Stage, start: float, end: float, saved: Mapping[str, Tensor] | None) -> None:
+        state = self.state
+        state.stage, learner = stage.name, self._learner(stage)
+        began = time.monotonic()
+        self.best[stage.name] = learner.validate(self._validation)  # the mark to beat
+        self._checkpoint_s = max(self._checkpoint_s, time.monotonic() - began)
+        if saved:
+            learner.restore(saved)
+        self._save(learner)
+
+        losses: list[float] = []
+        failures, last_checkpoint = 0, time.monotonic()
+        try:
+            while (progress := max(state.progress, self._progress())) < end or not learner.steps:
+                state.progress = progress
+                self._reporter.progress("Training", progress, 1)
+                factor = rate_factor((progress - start) / (end - start)) / 2**state.recoveries
+                examples = self._store.draw(self._settings.batch_size, self._random)
+                loss = learner.step(examples, self._settings.learning_rate * factor, lambda: self._progress() >= end)
+                failures = failures + 1 if loss is None else 0
+                if failures == _MOST_FAILED_STEPS:
+                    learner, failures = self._recover(stage), 0
+                if loss is None:
+                    continue
+                losses.append(loss)
+                state.steps += 1
+                interval = np.clip(self._checkpoint_s / _CHECKPOINT_SHARE, *_CHECKPOINT_EVERY_S)
+                if state.steps % self._settings.validate_every == 0 or time.monotonic() - last_checkpoint > interval:
+                    self._checkpoint(learner, losses)
+                    losses, last_checkpoint = [], time.monotonic()
+        except KeyboardInterrupt:
+            self._checkpoint(learner, losses)
+            self._reporter.message(f"Stopped at step {state.steps}. The same command carries on from there.")
+            raise
+        if losses:
+            self._checkpoint(learner, losses)
+
+    def _recover(self, stage: Stage) -> Learner:
+        if self.state.recoveries >= _MOST_RECOVERIES:
+            raise SvsprepError(
+                f"training keeps diverging. {self._folder.path} holds the best weights so far; "
+                "try a lower training.learning_rate in --config"
+            )
+        self.state.recoveries += 1
+        self._reporter.message("The loss is not a number. Going back to the best weights, at half the rate, in fp32.")
+        return self._learner(stage)
+
+    def _save(self, learner: Learner) -> None:
+        write_tensors(self._folder.checkpoint, learner.state(), json.dumps(asdict(self.state)))
+
+    def _checkpoint(self, learner: Learner, losses: list[float]) -> None:
+        began, stage = time.monotonic(), learner.stage.name
+        validation = learner.validate(self._validation)
+        total, best = sum(validation.values()), sum(self.best[stage].values())
+        if not math.isfinite(total):
+            return
+        if improved := not total >= best:  # so that any number beats NaN
+            self.best[stage] = validation
+            write_tensors(self._folder.weights, learner.average.state_dict())
+        self._save(learner)
+        training = sum(losses) / len(losses) if losses else None
+        entry = asdict(self.state) | {"training": training, "validation": validation, "best": improved}
+        with self._folder.log.open("a", encoding="utf-8") as log:
+            log.write(json.dumps(entry) + "\n")
+        self._checkpoint_s = time.monotonic() - began

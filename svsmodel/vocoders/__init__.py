@@ -1,0 +1,1 @@
+"""From a mel spectrogram and F0 to a waveform."""

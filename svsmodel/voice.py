@@ -1,0 +1,182 @@
+"""A trained voice, which sings phrases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+from torch import Tensor
+
+from svsmodel.acoustic.encoder import from_log_seconds
+from svsmodel.acoustic.model import DiffSinger
+from svsmodel.data.examples import Batch, Example
+from svsmodel.devices import choose_device
+from svsmodel.folder import VoiceCard, VoiceFolder
+from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI
+from svsmodel.melody import Melody, pitch_at
+from svsmodel.scale import to_nepers
+from svsmodel.score import Score, vocabulary
+from svsmodel.vocoders.source_filter import SourceFilterVocoder
+from svsprep.core.audio import Audio
+from svsprep.core.errors import SvsprepError
+from svsprep.core.f0 import PitchTrack
+from svsprep.core.frames import to_frames
+from svsprep.core.records import BREATH, SILENCE, Phrase
+
+_LONGEST_PHRASE_S = 3600
+_LONGEST_PASSAGE_S = 600  # with no rest
+_MARGIN_S = 0.4  # of each rest goes to the network, and what lies beyond is silent
+_FADE_S = 0.05
+_PITCH_SMOOTHING_S = 0.01
+_REST_GAIN = 0.03
+_REST_FADE_S = 0.03
+_PEAK = 0.98
+
+
+@dataclass(frozen=True)
+class SingOptions:
+    predict_durations: bool = False  # keep only where each vowel, slur and rest starts, and place the consonants
+    transpose: float = 0.0  # semitones, for the notes and any given F0
+    steps: int | None = None  # of the denoiser; 0 gives the auxiliary decoder's mel
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    """What a vocoder needs, one row for each frame."""
+
+    log_mel: Tensor
+    pitch: Tensor  # fractional MIDI
+    voiced: Tensor
+
+
+class Voice:
+    def __init__(self, card: VoiceCard, model: DiffSinger, lexicon: Path | None = None) -> None:
+        self.settings, self.singer, self.phone_set = card.settings, card.singer, card.singer.phone_set
+        self.lexicon = lexicon  # the user's own, if the voice was trained with one
+        self.model = model
+        self.vocoder = SourceFilterVocoder(card.settings.mel)
+
+    @classmethod
+    def load(cls, path: Path, device: str = "auto") -> Self:
+        folder = VoiceFolder(path)
+        card = folder.read_card()
+        model = folder.read_model(card).to(choose_device(device))
+        return cls(card, model, folder.lexicon if folder.lexicon.is_file() else None)
+
+    def substitutes(self, phrase: Phrase) -> dict[str, str]:
+        """What is sung in place of each phone of the phrase that the voice never heard."""
+        labels = {phone.label for word in phrase.words for phone in word.phones}
+        if unknown := sorted(label for label in labels if label not in self.phone_set):
+            raise SvsprepError(f"{phrase.id}: {', '.join(map(repr, unknown))} is not in the voice's phone table")
+        heard = [label for label in self.phone_set.labels if label in self.singer.heard]
+        found = {label: self.phone_set.nearest(label, heard) for label in sorted(labels.difference(heard))}
+        return found | ({BREATH: SILENCE} if phrase.breaths and BREATH not in self.singer.heard else {})
+
+    def check(self, phrase: Phrase, options: SingOptions) -> None:
+        """Raise what `sing` would, without the work."""
+        boundary = self.settings.model.diffusion.boundary
+        if options.steps is not None and not 0 <= options.steps <= boundary:
+            raise SvsprepError(f"this voice samples in 0 to {boundary} steps, not {options.steps}")
+        if phrase.duration > _LONGEST_PHRASE_S:
+            raise SvsprepError(f"{phrase.id}: lasts {phrase.duration:.0f} s, and the limit is {_LONGEST_PHRASE_S} s")
+        if not all(LOWEST_MIDI <= note.midi + options.transpose <= HIGHEST_MIDI for note in phrase.notes):
+            raise SvsprepError(f"{phrase.id}: has a note outside C1 to C8, counting any transposition")
+        for passage in self._passages(phrase):
+            if not passage.notes:
+                raise SvsprepError(f"{phrase.id}: the phones from {passage.words[0].start:.2f} s have no note")
+            if passage.duration > _LONGEST_PASSAGE_S:
+                raise SvsprepError(f"{phrase.id}: has no rest for over {_LONGEST_PASSAGE_S} s")
+        self.substitutes(phrase)
+
+    def sing(self, phrase: Phrase, options: SingOptions | None = None, f0: PitchTrack | None = None) -> Audio:
+        """Audio exactly as long as the phrase. `f0` starts where the phrase does, and replaces the predicted pitch."""
+        options = options or SingOptions()
+        self.check(phrase, options)
+        phrase, rate = phrase.shifted(-phrase.start), self.settings.mel.rate
+        generator = torch.Generator().manual_seed(options.seed)
+        samples = np.zeros(to_frames(phrase.duration, 1 / rate), np.float32)
+        for passage in self._passages(phrase):
+            rendering = self.render(passage, options, generator, f0)
+            sung = self.vocoder(rendering.log_mel, rendering.pitch, rendering.voiced, generator).samples
+            start, stop = to_frames([passage.start, passage.end], 1 / rate)
+            rests = (passage.words[0].start - passage.start, passage.end - passage.words[-1].end)
+            samples[start:stop] = _faded(sung[: stop - start], rests, rate)
+        return Audio(samples * (_PEAK / np.abs(samples).max(initial=_PEAK)), rate)
+
+    @staticmethod
+    def _passages(phrase: Phrase) -> Iterator[Phrase]:
+        """The phrase split at its long rests, so that a whole song costs no more than its lines do."""
+        spans: list[list[float]] = []
+        for start, end in sorted((sound.start, sound.end) for sound in (*phrase.syllables, *phrase.breaths)):
+            if not spans or start - _MARGIN_S > spans[-1][1]:
+                spans.append([max(start - _MARGIN_S, phrase.start), 0.0])
+            spans[-1][1] = min(end + _MARGIN_S, phrase.end)
+        return (passage for span in spans if (passage := phrase.cut(phrase.id, *span)).words)
+
+    @torch.inference_mode()
+    def render(
+        self, passage: Phrase, options: SingOptions, generator: torch.Generator, f0: PitchTrack | None = None
+    ) -> Rendering:
+        """Score to durations, to F0, to mel. Here `f0` is on the passage's own clock."""
+        model, frame_s = self.model, self.settings.mel.frame_s
+        substitutes = self.substitutes(passage)
+        score = Score.of(replace(passage, tuning=passage.tuning + options.transpose))
+        score = replace(score, labels=tuple(substitutes.get(label, label) for label in score.labels))
+        melody, batch = self._read(score)
+        tokens = model.encoder(batch)
+        if options.predict_durations:
+            durations = from_log_seconds(model.duration_predictor(tokens, batch.token_mask))
+            score = score.retimed(durations[0].cpu().numpy())
+            melody, batch = self._read(score)
+        frames, mask = model.expand(tokens, batch), batch.frame_mask
+        frame_tokens = batch.token[0].cpu().numpy()
+
+        if f0 is None:
+            curve, voicing = self._predict_pitch(frames, batch, score, melody)
+        else:
+            curve, voicing = pitch_at(f0, passage.start + np.arange(len(frame_tokens)) * frame_s)
+            curve = curve + np.float32(options.transpose)
+        voicing = voicing & ~score.pauses[frame_tokens]
+        pitch, voiced = (torch.from_numpy(values)[None].to(frames.device) for values in (curve, voicing))
+
+        pitched = model.with_pitch(frames, pitch, voiced)
+        condition = model.with_energy(pitched, model.predict_energy(pitched, mask))
+        mel = model.decoder(condition, pitch, voiced, mask)
+        steps = self.settings.model.diffusion.sampling_steps if options.steps is None else options.steps
+        if steps and model.denoiser_ready:
+            mel = model.diffusion.sample(condition, mel, mask, steps, generator)
+        log_mel = to_nepers(mel[0].clamp(-1, 1)).cpu()
+        if self.settings.data.remove_steady_noise:
+            resting = (np.array(score.labels) == SILENCE)[frame_tokens].astype(np.float32)
+            hush = (2 * gaussian_filter1d(resting, _REST_FADE_S / frame_s, mode="nearest") - 1).clip(0) * resting
+            log_mel += torch.from_numpy(hush)[:, None] * float(np.log(_REST_GAIN))
+        return Rendering(log_mel, pitch[0].cpu(), voiced[0].cpu())
+
+    def _read(self, score: Score) -> tuple[Melody, Batch]:
+        mel = self.settings.mel
+        melody = Melody.of(score, int(to_frames(score.edges[-1], mel.frame_s)) + 2, mel.frame_s)
+        example = Example.of(score, melody, vocabulary(self.phone_set), mel.bins)
+        return melody, Batch.of([example], self.model.denoiser_ready.device)
+
+    def _predict_pitch(
+        self, frames: Tensor, batch: Batch, score: Score, melody: Melody
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        pitch, voicing = (values[0].cpu().numpy() for values in self.model.pitch_predictor(frames, batch))
+        pitch = gaussian_filter1d(pitch, _PITCH_SMOOTHING_S / melody.frame_s, mode="nearest")
+        if not self.settings.model.follow_notes:
+            return pitch, voicing > 0
+        tuneful = [label in self.phone_set and self.phone_set.has(label, "voiced") for label in score.labels]
+        held = (score.nuclei & tuneful)[batch.token[0].cpu().numpy()]
+        return melody.centred(pitch, held), (voicing > 0) | held
+
+
+def _faded(samples: NDArray[np.float32], rests: tuple[float, float], rate: int) -> NDArray[np.float32]:
+    """Fades within the rest at each end, and just enough to avoid a click where there is none."""
+    rise, fall = np.clip(rests, _FADE_S / 10, _FADE_S) * rate
+    index = np.arange(len(samples), dtype=np.float32)
+    return samples * np.minimum(index / rise, index[::-1] / fall).clip(0, 1)
