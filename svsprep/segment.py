@@ -79,7 +79,9 @@ def _with_soft_edges(sung: NDArray[np.bool_], level: NDArray[np.float64], singin
         gap = level[start:stop]
         for end, direction, beside_region in ((start, 1, start > 0), (stop - 1, -1, stop < len(sung))):
             outward = gap[::direction][: 3 * _EDGE_FRAMES]
-            stands_out = outward[:_EDGE_FRAMES] > max(np.percentile(outward, 25) + _OVER_GAP_DB, singing - _INAUDIBLE_DB)
+            stands_out = outward[:_EDGE_FRAMES] > max(
+                np.percentile(outward, 25) + _OVER_GAP_DB, singing - _INAUDIBLE_DB
+            )
             if beside_region:
                 widened[end + direction * np.arange(np.cumprod(stands_out).sum())] = True
     return widened

@@ -5,10 +5,14 @@ import sys
 
 import typer
 
-from svsprep.cli import voice
+from svsprep.cli import prepare, voice
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("prepare")(prepare.prepare)
+app.command("segment")(prepare.segment)
+app.command("align")(prepare.align)
+app.command("score")(prepare.score)
 app.command()(voice.train)
 app.command()(voice.synth)
 

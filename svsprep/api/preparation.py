@@ -1,0 +1,108 @@
+"""From recordings and lyric sheets to a work folder with a training set."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from svsprep.clips.records import Status
+from svsprep.clips.splits import read_given_splits
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.formats.tables import read_segments
+from svsprep.text.language import load_language
+from svsprep.work.collection import Collection
+from svsprep.work.folder import WorkFolder, open_work
+from svsprep.work.run import Run
+from svsprep.work.settings import PrepareSettings, Stage
+from svsprep.work.songs import find_songs, name_of
+
+_DEFAULTS = PrepareSettings()
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a work folder holds after a run."""
+
+    work: Path
+    stage: Stage
+    songs: tuple[str, ...]  # those that finished
+    reused: int  # how many of them were up to date already
+    failures: dict[str, str]  # the cause, by song
+    remarks: tuple[str, ...]
+    sung_minutes: float
+    usable: bool  # false if no song finished, or if there were lyrics and a data set was asked for but no clip was kept
+    clips: dict[str, int] = field(default_factory=dict)  # by status
+    minutes: dict[str, float] = field(default_factory=dict)  # by status
+    reasons: dict[str, float] = field(default_factory=dict)  # the minutes not kept, most first
+    splits: dict[str, int] = field(default_factory=dict)  # kept clips
+
+
+def prepare(
+    songs: Path | str,
+    work: Path | str,
+    settings: PrepareSettings = _DEFAULTS,
+    *,
+    until: Stage = Stage.REPORT,
+    reporter: Reporter = SILENT,
+) -> Preparation:
+    """Run every stage up to `until` that is missing or stale. A song that fails is named, and the others finish."""
+    songs, work = Path(songs), Path(work)
+    _check_request(songs, work, settings)
+    found, remarks = find_songs(songs)
+    language = load_language(settings.lexicon, settings.phones)
+    spellings = {song.name + name_of(Path(song.audio.suffix)): song.name for song in found}
+    spellings |= {song.name: song.name for song in found}
+    given = read_given_splits(settings.splits, spellings) if settings.splits else {}
+    with open_work(work) as folder:
+        run = Run(folder, settings, language, reporter)
+        run.take_songs(found, whole_folder=songs.is_dir())
+        run.remark(*remarks)
+        if until >= Stage.ALIGN:
+            run.read_labels()
+            run.choose_aligner()
+        run.advance(until)
+        if until < Stage.ALIGN:
+            return _outcome(folder, run, until)
+        collection = Collection(folder, list(run.jobs.values()), settings, language.phone_set)
+        for name, ledger in collection.ledgers.items():
+            if ledger.wrong_sheet:
+                song = run.jobs[name].song
+                run.fail(name, f"{song.sheet}: is the wrong sheet: its words are not what {song.audio.name} sings")
+        run.remark(*collection.split(given, run.recordings))
+        collection.write(until, dict(sorted(run.failures.items())), run.remarks, reporter)
+        return _with_clips(_outcome(folder, run, until), collection)
+
+
+def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
+    if not settings.adapt and (settings.readapt or settings.front_end):
+        raise SvsprepError("--readapt and --front-end are ways to adapt, so they cannot go with --no-adapt")
+    if songs.resolve() == work.resolve():
+        raise InputError(work, "holds the songs; give -o a folder of its own")
+    for path in (songs, settings.lexicon, settings.phones, settings.splits):
+        if path and WorkFolder(work.resolve()).writes(path.resolve()):
+            raise InputError(path, "is among the work folder's outputs, which get replaced; use a copy outside it")
+
+
+def _outcome(folder: WorkFolder, run: Run, stage: Stage) -> Preparation:
+    finished = tuple(name for name in run.jobs if name not in run.failures)
+    sung = sum(region.duration for name in run.jobs for region in read_segments(folder.files(name).segments))
+    reused, failures = len(set(finished) - run.redone), dict(sorted(run.failures.items()))
+    return Preparation(folder.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished))
+
+
+def _with_clips(outcome: Preparation, collection: Collection) -> Preparation:
+    minutes, reasons = dict.fromkeys(map(str, Status), 0.0), dict[str, float]()
+    for clip in collection.clips:
+        minutes[clip.status] += clip.duration / 60
+        if reason := clip.reason.partition(":")[0]:
+            reasons[reason] = reasons.get(reason, 0) + clip.duration / 60
+    has_lyrics = any(ledger.words for ledger in collection.ledgers.values())
+    enough = has_lyrics if outcome.stage is Stage.ALIGN else bool(collection.kept) or not has_lyrics
+    return replace(
+        outcome,
+        usable=outcome.usable and enough,
+        clips={str(status): sum(clip.status is status for clip in collection.clips) for status in Status},
+        minutes=minutes,
+        reasons=dict(sorted(reasons.items(), key=lambda item: -item[1])),
+        splits=dict(Counter(collection.splits[clip.id] for clip in collection.kept).most_common()),
+    )

@@ -1,0 +1,104 @@
+"""The `prepare`, `segment`, `align` and `score` commands."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from svsprep import api
+from svsprep.cli.console import console_reporter
+from svsprep.core.errors import SvsprepError
+from svsprep.notes import NoteMethod
+from svsprep.pitch import PitchMethod
+
+Songs = Annotated[Path, typer.Argument(help="A recording, or a folder of NAME.<audio> with NAME.txt or NAME.lrc.")]
+Work = Annotated[Path, typer.Option("--output", "-o", metavar="WORK", help="The work folder.")]
+Lexicon = Annotated[Path | None, typer.Option(metavar="FILE", help="word<TAB>phones: adds to and overrides Hindi.")]
+Phones = Annotated[Path | None, typer.Option(metavar="FILE", help="phone<TAB>IPA: another language, with --lexicon.")]
+Splits = Annotated[Path | None, typer.Option(metavar="FILE", help="song,split rows: train, valid or test.")]
+Adapt = Annotated[bool, typer.Option(help="Adapt the aligner to this singer, once.")]
+Readapt = Annotated[
+    bool, typer.Option("--readapt", help="Adapt again, to all the songs and corrections there are now.")
+]
+FrontEnd = Annotated[str | None, typer.Option(metavar="ID_OR_FOLDER", help="A hub speech model to adapt with.")]
+Pitch = Annotated[PitchMethod, typer.Option(help="How to track F0.")]
+Notes = Annotated[NoteMethod, typer.Option(help="How to find notes.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Songs at a time.", show_default="all cores")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _command(stage: str, summary: str) -> Callable[..., None]:
+    """All four take the same options, so that one command line serves for any of them."""
+
+    def command(
+        songs: Songs,
+        work: Work,
+        lexicon: Lexicon = None,
+        phones: Phones = None,
+        splits: Splits = None,
+        adapt: Adapt = True,
+        readapt: Readapt = False,
+        front_end: FrontEnd = None,
+        pitch: Pitch = PitchMethod.GUIDED,
+        notes: Notes = NoteMethod.DECODED,
+        jobs: Jobs = None,
+        as_json: Json = False,
+    ) -> None:
+        settings = api.PrepareSettings(
+            lexicon=lexicon,
+            phones=phones,
+            splits=splits,
+            adapt=adapt,
+            readapt=readapt,
+            front_end=front_end,
+            pitch=pitch,
+            notes=notes,
+            jobs=jobs,
+        )
+        with console_reporter() as reporter:
+            result = api.prepare(songs, work, settings, until=api.Stage[stage], reporter=reporter)
+        if as_json:
+            print(json.dumps(vars(result) | {"work": str(result.work), "stage": stage.lower()}, indent=2))
+        else:
+            show(result)
+        if not result.usable:
+            raise SvsprepError(_why_unusable(result))
+        raise typer.Exit(1 if result.failures else 0)
+
+    command.__doc__ = summary
+    return command
+
+
+prepare = _command("REPORT", "Turn recordings and lyric sheets into a training set and a report.")
+segment = _command("SEGMENT", "Prepare only as far as finding the sung regions.")
+align = _command("ALIGN", "Prepare only as far as timing the lyrics and choosing clips.")
+score = _command("SCORE", "Prepare as far as pitch, notes and the training set, with no report.")
+
+
+def _why_unusable(result: "api.Preparation") -> str:
+    if not result.songs:
+        return "every song failed"
+    if result.stage is api.Stage.ALIGN:
+        return "there are no lyrics to align. Put NAME.txt or NAME.lrc beside each recording"
+    return f"no clip is fit to train on. {result.work / 'clips.csv'} gives the reasons"
+
+
+def show(result: "api.Preparation") -> None:
+    """A summary, on standard output."""
+    reused = f" ({result.reused} already up to date)" if result.reused else ""
+    print(f"Songs    {len(result.songs)} done{reused}, with {result.sung_minutes:.1f} min of singing")
+    if result.failures:
+        print(f"Failed   {', '.join(result.failures)}")
+    for status, count in result.clips.items():
+        splits = ", ".join(f"{size} {split}" for split, size in result.splits.items())
+        detail = f" ({splits})" if status == "kept" and splits else ""
+        print(f"{status.title():8} {result.minutes[status]:.1f} min in {count} clip{'s' * (count != 1)}{detail}")
+    for reason, minutes in result.reasons.items():
+        print(f"  {60 * minutes:6.1f} s  {reason}")
+    main_output = {"SEGMENT": "segments", "ALIGN": "align", "SCORE": "notes", "REPORT": "report.html"}[
+        result.stage.name
+    ]
+    if result.songs:
+        print(f"See      {result.work / main_output}")

@@ -1,0 +1,120 @@
+"""Which songs train a voice, and which validate and test it."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from svsprep.clips.records import Clip, Status
+from svsprep.core.errors import InputError
+from svsprep.core.files import read_text
+from svsprep.formats import tables
+
+FEWEST_SONGS = 10  # with fewer, a whole song is too much to give up
+_SHARES = {"test": 0.10, "valid": 0.08}  # near the paper's 4 and 3 songs of 38
+_HELD_OUT_CLIPS = 2  # at most, for each split
+_CLIPS_FOR_EACH_HELD_OUT = 12
+_SPELLINGS = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
+    ("valid", "validation", "val", "dev"), "valid"
+)
+_BARE_ROW = re.compile(rf"""\s*"?(.*?[^\s,;:"])["\s,;:]+({"|".join(_SPELLINGS)})["\s,;]*""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Membership:
+    split: str
+    given: bool  # by the user
+    recording: str  # its digest, so that a renamed song keeps its split
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A song with kept clips. Songs with the same recording or lyrics are one song as far as splits go."""
+
+    name: str
+    recording: str
+    lyrics: str
+
+
+def _split(cell: str) -> str:
+    return _SPELLINGS[cell.strip().lower()]
+
+
+def read_given_splits(path: Path, songs: Mapping[str, str]) -> dict[str, str]:
+    """A user's `song,split` rows, with or without that header. `songs` maps each way to name a song to its name."""
+    lines = [line for line in read_text(path).split("\n") if line.strip(" \t,;")]
+    bare = [_BARE_ROW.fullmatch(line) for line in lines]
+    if any({"song", "split"} <= set(re.findall(r"\w+", line.lower())) for line in lines) and not all(bare):
+        rows = tables.read_table(path, {"song": tables.text, "split": _split})
+    elif not lines:
+        raise InputError(path, "is empty; it needs rows of song,split")
+    elif None in bare:
+        line = lines[bare.index(None)]
+        number = read_text(path).split("\n").index(line) + 1
+        raise InputError(path, f"{line.strip()!r} is not a song followed by train, valid or test", number)
+    else:
+        rows = [(match[1], _split(match[2])) for match in bare if match]
+    folded = {spelling.casefold(): name for spelling, name in songs.items()}
+    given: dict[str, str] = {}
+    for cell, split in rows:
+        spelling = unicodedata.normalize("NFC", cell.strip()).replace("\\", "/")
+        name = songs.get(spelling) or folded.get(spelling.casefold())
+        if name is None:
+            raise InputError(path, f"there is no song named {cell!r}")
+        if given.setdefault(name, split) != split:
+            raise InputError(path, f"{cell!r} is in both {given[name]} and {split}")
+    return given
+
+
+def read_memberships(path: Path) -> dict[str, Membership]:
+    columns = {"song": tables.text, "split": _split, "given": tables.flag, "recording": tables.text}
+    return {song: Membership(*rest) for song, *rest in tables.read_table(path, columns)} if path.exists() else {}
+
+
+def write_memberships(path: Path, memberships: Mapping[str, Membership]) -> None:
+    rows = ((song, m.split, int(m.given), m.recording) for song, m in memberships.items())
+    tables.write_table(path, ("song", "split", "given", "recording"), rows)
+
+
+def _shuffled(name: str) -> bytes:
+    return hashlib.sha256(name.encode()).digest()
+
+
+def assign_songs(
+    songs: Collection[Candidate], earlier: Mapping[str, Membership], given: Mapping[str, Membership]
+) -> dict[str, Membership]:
+    """`earlier`, with the user's choices and the new songs. A song that has gone keeps its place, should it return."""
+    members = {**earlier, **given}
+    by_recording = {member.recording: member for member in members.values()}
+    by_lyrics = {song.lyrics: members[song.name] for song in songs if song.name in members}
+    sizes = Counter(members[song.name].split for song in songs if song.name in members)
+    automatic = len({song.lyrics for song in songs}) >= FEWEST_SONGS and not any(m.given for m in members.values())
+    for song in sorted((song for song in songs if song.name not in members), key=lambda song: _shuffled(song.name)):
+        if twin := by_recording.get(song.recording) or by_lyrics.get(song.lyrics):
+            member = Membership(twin.split, twin.given, song.recording)
+        else:
+            lacking = (split for split, share in _SHARES.items() if sizes[split] < round(share * len(songs)))
+            member = Membership(next(lacking, "train") if automatic else "train", False, song.recording)
+        members[song.name] = by_recording[song.recording] = by_lyrics[song.lyrics] = member
+        sizes[member.split] += 1
+    return members
+
+
+def split_clips(clips: Sequence[Clip], members: Mapping[str, Membership]) -> dict[str, str]:
+    """Each clip's split, which is its song's. A split with no song gets a few clips, unless the user chose it so."""
+    splits = {clip.id: members[clip.song].split if clip.song in members else "" for clip in clips}
+    kept = [clip for clip in clips if clip.status is Status.KEPT]
+    if any(member.given for member in members.values()):
+        return splits
+    empty = [split for split in ("valid", "test") if all(splits[clip.id] != split for clip in kept)]
+    by_song = defaultdict(list)
+    for clip in sorted(kept, key=lambda clip: _shuffled(clip.id)):
+        if splits[clip.id] == "train":
+            by_song[clip.song].append(clip.id)
+    # One from each song in turn, oldest song first, so that a new song leaves the choice alone.
+    queue = sorted((turn, age, id) for age, song in enumerate(members) for turn, id in enumerate(by_song[song]))
+    rounds = min(_HELD_OUT_CLIPS, 1 + len(queue) // (2 * _CLIPS_FOR_EACH_HELD_OUT))
+    return splits | {id: split for (_, _, id), split in zip(queue[:-1], empty * rounds, strict=False)}

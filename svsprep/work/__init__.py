@@ -1,0 +1,1 @@
+"""The work folder, and the stages that fill it."""

@@ -1,0 +1,62 @@
+"""Which acoustic model labels the songs: the shipped one, or the one adapted to this singer in `aligner/`."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from svsprep.core.errors import InputError
+from svsprep.core.files import file_digest, read_text
+from svsprep.core.progress import Reporter
+from svsprep.core.sheet import Sheet
+from svsprep.formats.tables import read_segments
+from svsprep.work.cache import content_key
+from svsprep.work.folder import WorkFolder
+from svsprep.work.settings import PrepareSettings
+from svsprep.work.steps import Aligner, Job
+
+_SHIPPED = Path(__file__).parents[1] / "weights" / "aligner"
+
+
+def needs_adapting(work: WorkFolder, settings: PrepareSettings) -> bool:
+    if not settings.adapt:
+        return False
+    if settings.readapt or not work.aligner.is_dir():
+        return True
+    if settings.front_end and json.dumps(settings.front_end, ensure_ascii=False) not in read_text(
+        work.aligner / "model.json"
+    ):
+        raise InputError(work.aligner, f"was adapted without the front end {settings.front_end}; add --readapt")
+    return False
+
+
+def choose_aligner(work: WorkFolder, settings: PrepareSettings) -> Aligner:
+    folder = work.aligner if settings.adapt and work.aligner.is_dir() else _SHIPPED
+    return Aligner(folder, content_key([file_digest(path) for path in sorted(folder.glob("model.*"))]))
+
+
+def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettings, reporter: Reporter) -> None:
+    """Adapt the shipped model to songs that have been segmented, with their corrections as truth."""
+    if not (labelled := [job for job in jobs if job.sheet or job.edit]):
+        return
+    from svsprep.align.adaptation import AdaptationSong, AdaptSettings, adapt
+    from svsprep.align.model import AcousticModel
+
+    songs = [
+        AdaptationSong(
+            job.song.audio,
+            job.sheet or Sheet(()),
+            read_segments(work.files(job.song.name).segments),
+            (job.edit.read(job.phone_set),) if job.edit else (),
+        )
+        for job in labelled
+    ]
+    adapting = AdaptSettings(front_end=settings.front_end)
+    model = adapt(AcousticModel.load(_SHIPPED), songs, labelled[0].phone_set, adapting, reporter)
+    new, old = (work.root / f".{uuid.uuid4().hex}.partial" for _ in range(2))
+    model.save(new)
+    if work.aligner.exists():
+        work.aligner.rename(old)
+    new.rename(work.aligner)
+    shutil.rmtree(old, ignore_errors=True)

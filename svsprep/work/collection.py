@@ -1,0 +1,108 @@
+"""The outputs that cover every song: splits, tables, the data set's index and the report."""
+
+from collections.abc import Mapping, Sequence
+
+from svsprep.clips import splits as splitting
+from svsprep.clips.records import Status
+from svsprep.core.files import file_digest
+from svsprep.core.phones import PhoneSet
+from svsprep.core.progress import Reporter
+from svsprep.formats.dataset import TRANSCRIPTIONS, ClipEntry, write_index
+from svsprep.formats.records import read_phrase
+from svsprep.formats.tables import read_segments
+from svsprep.work import ledger
+from svsprep.work.cache import Stamp, code_key, content_key
+from svsprep.work.folder import WorkFolder
+from svsprep.work.settings import PrepareSettings, Stage
+from svsprep.work.steps import Job
+
+OUTPUTS = {"tables": Stage.ALIGN, "index": Stage.SCORE, "report": Stage.REPORT}  # each is made from those before it
+_INDEX_FILES = (TRANSCRIPTIONS, "splits.csv", "phones.tsv")
+_SHORT_DIGEST = 16
+
+
+class Collection:
+    """The songs that have been aligned, with the split of every clip."""
+
+    def __init__(self, work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettings, phone_set: PhoneSet) -> None:
+        self._work, self._jobs, self._settings, self._phone_set = work, jobs, settings, phone_set
+        self.ledgers = {job.song.name: ledger.read_ledger(work.files(job.song.name).ledger) for job in jobs}
+        self.clips = [clip for account in self.ledgers.values() for clip in account.clips]
+        self.kept = [clip for clip in self.clips if clip.status is Status.KEPT]
+        self.splits: dict[str, str] = {}
+
+    def split(self, given: Mapping[str, str], recordings: Mapping[str, str]) -> list[str]:
+        """Give each clip its split, and say what is unusual about the result."""
+        usable = {clip.song for clip in self.kept}
+        digests = {name: "sha256:" + digest[:_SHORT_DIGEST] for name, digest in recordings.items()}
+        candidates = [
+            splitting.Candidate(name, digests[name], content_key(sorted({w.word or w.phones for w in account.words})))
+            for name, account in self.ledgers.items()
+            if name in usable
+        ]
+        chosen = {name: splitting.Membership(split, True, digests.get(name, "")) for name, split in given.items()}
+        earlier = splitting.read_memberships(self._work.splits)
+        members = splitting.assign_songs(candidates, earlier, chosen)
+        if members != earlier:
+            splitting.write_memberships(self._work.splits, members)
+        self.splits = splitting.split_clips(self.clips, members)
+        held_out = sum(self.splits[clip.id] != members[clip.song].split for clip in self.kept)
+        if not held_out:
+            return []
+        return [
+            f"Too few songs to hold out whole ones (that takes {splitting.FEWEST_SONGS}), so {held_out} of the "
+            "training songs' clips validate and test instead. Scores on them will flatter the voice"
+        ]
+
+    def write(self, until: Stage, failures: Mapping[str, str], remarks: Sequence[str], reporter: Reporter) -> None:
+        """Bring the outputs up to date as far as `until`, and remove later ones that this makes stale."""
+        work, lexicon = self._work, self._settings.lexicon
+        tables = content_key([job.keys["align"] for job in self._jobs], self.splits, code_key("work/collection.py"))
+        index = content_key(tables, [job.keys["clips"] for job in self._jobs], lexicon and file_digest(lexicon))
+        report = content_key(index, failures, remarks, code_key("report"))
+        plans = {
+            "tables": (tables, [work.clips, work.words, work.pronunciations], self._write_tables),
+            "index": (index, [work.dataset / name for name in _INDEX_FILES], self._write_index),
+            "report": (report, [work.report], lambda: self._write_report(failures, remarks)),
+        }
+        stale = False
+        for name, (key, outputs, write) in plans.items():
+            stamp, wanted = Stamp(work, name), OUTPUTS[name] <= until
+            stale = stale or (wanted and not stamp.is_fresh(key))
+            if stale:
+                stamp.discard(reporter)
+                if wanted:
+                    stamp.make(key, outputs, write)
+
+    def _write_tables(self) -> None:
+        ledger.write_clips_table(self._work.clips, self.clips, self.splits)
+        ledger.write_words_table(self._work.words, self.ledgers)
+        ledger.write_pronunciations_table(self._work.pronunciations, self.ledgers)
+
+    def _write_index(self) -> None:
+        entries = [ClipEntry(clip.id, clip.song, self.splits[clip.id]) for clip in self.kept]
+        write_index(self._work.dataset, entries, self._phone_set, self._settings.lexicon)
+
+    def _write_report(self, failures: Mapping[str, str], remarks: Sequence[str]) -> None:
+        from svsprep.report import ClipReport, Report, SongReport, write_report  # loads matplotlib
+
+        songs = []
+        for job in self._jobs:
+            files, account = self._work.files(job.song.name), self.ledgers[job.song.name]
+            clips = (
+                ClipReport(c.start, c.end, c.id, c.status, c.reason, c.confidence, self.splits[c.id])
+                for c in account.clips
+            )
+            songs.append(
+                SongReport(
+                    read_phrase(files.score),
+                    job.song.audio,
+                    files.pitch,
+                    tuple(clips),
+                    tuple(read_segments(files.segments)),
+                    unsung=tuple(word.word for word in account.words if word.reason == ledger.NOT_SUNG),
+                    unknown=tuple(word.word for word in account.words if word.reason == ledger.NO_PRONUNCIATION),
+                    remarks=(f"Corrected by edits/{job.edit.path.name}",) if job.edit else (),
+                )
+            )
+        write_report(self._work.report, Report(tuple(songs), self._phone_set, failures, tuple(remarks)))

@@ -1,0 +1,29 @@
+"""What a user can choose about preparing songs."""
+
+from enum import IntEnum
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from svsprep.core.settings import Settings
+from svsprep.notes import NoteMethod
+from svsprep.pitch import PitchMethod
+
+
+class Stage(IntEnum):
+    SEGMENT = 1
+    ALIGN = 2
+    SCORE = 3
+    REPORT = 4
+
+
+class PrepareSettings(Settings):
+    lexicon: Path | None = None
+    phones: Path | None = None
+    splits: Path | None = None
+    adapt: bool = True
+    readapt: bool = False
+    front_end: str | None = None
+    pitch: PitchMethod = PitchMethod.GUIDED
+    notes: NoteMethod = NoteMethod.DECODED
+    jobs: PositiveInt | None = None  # all cores

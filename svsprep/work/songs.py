@@ -1,0 +1,95 @@
+"""Finding the recordings in a folder, and the lyric sheet of each."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+
+from svsprep.core.audio import AUDIO_SUFFIXES
+from svsprep.core.errors import InputError
+from svsprep.work.folder import MARKER
+
+SHEET_SUFFIXES = (".lrc", ".txt")
+_OTHER_DOCUMENTS = (".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".srt")
+_OTHER_RECORDINGS = (".wma", ".mp4", ".mov", ".mkv", ".amr", ".3gp", ".ape", ".wv", ".caf")
+
+
+@dataclass(frozen=True)
+class Song:
+    name: str  # its path under SONGS, with forward slashes and no extension
+    audio: Path
+    sheet: Path | None
+
+
+def name_of(path: Path) -> str:
+    """The same text on every system, whatever Unicode form or stray bytes the file's name has."""
+    return unicodedata.normalize("NFC", os.fsencode(path.as_posix()).decode(errors="replace"))
+
+
+def listed(names: list[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def find_songs(source: Path) -> tuple[list[Song], list[str]]:
+    """The songs of a folder and its subfolders, or one recording, and remarks on files that were left out."""
+    if not source.exists():
+        raise InputError(source, "does not exist")
+    if source.is_file() and source.suffix.lower() in SHEET_SUFFIXES:
+        raise InputError(source, "is a lyric sheet; give its recording, or the folder that holds both")
+    root = source if source.is_dir() else source.parent
+    files = sorted(_walk(root) if source.is_dir() else filter(Path.is_file, root.iterdir()))
+    recordings = _with_suffix(files, AUDIO_SUFFIXES) if source.is_dir() else [source]
+    if not recordings:
+        raise InputError(source, f"holds no recording ({', '.join(AUDIO_SUFFIXES)})")
+    sheets = defaultdict(list)
+    for sheet in _with_suffix(files, SHEET_SUFFIXES):
+        sheets[name_of(sheet.with_suffix("")).strip().casefold()].append(sheet)
+
+    songs, taken, remarks = [], set(), []
+    for audio in recordings:
+        stem, whole = (name_of(path.relative_to(root)) for path in (audio.with_suffix(""), audio))
+        names = chain([stem, whole], (f"{whole}.{number}" for number in count(2)))
+        name = next(name for name in names if name.casefold() not in taken)  # Windows and macOS ignore case
+        taken.add(name.casefold())
+        if name != stem:
+            remarks.append(f"{whole} shares its name with another recording, so its results are named {name}")
+        # Where Windows hides extensions, people end up with song.mp3.txt and song.txt.txt.
+        spellings = (audio, audio.with_suffix(""), audio.with_suffix(".txt"))
+        partners = [sheet for path in spellings for sheet in sheets[name_of(path).strip().casefold()]]
+        exact = (sheet for sheet in partners if sheet.stem in (audio.name, audio.stem))
+        songs.append(Song(name, audio, next(chain(exact, partners), None)))
+
+    if source.is_dir():
+        used = {song.sheet for song in songs}
+        strays = [sheet for sheet in _with_suffix(files, SHEET_SUFFIXES) if sheet not in used]
+        second = [sheet for sheet in strays if sheet.with_suffix(".lrc") in used]
+        for why, paths in {
+            "Lyric sheets with no recording": [sheet for sheet in strays if sheet not in second],
+            "Not used, because the song also has an .lrc sheet": second,
+            "Not read; save lyrics as plain text (.txt)": _with_suffix(files, _OTHER_DOCUMENTS),
+            "Not read; save recordings as WAV, FLAC, MP3, Ogg or M4A": _with_suffix(files, _OTHER_RECORDINGS),
+        }.items():
+            if paths:
+                remarks.append(f"{why}: {listed([name_of(path.relative_to(root)) for path in paths], len(paths))}")
+    return sorted(songs, key=lambda song: song.name), remarks
+
+
+def _with_suffix(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    """In the order of `suffixes`."""
+    return [path for suffix in suffixes for path in files if path.suffix.lower() == suffix]
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """Every file, except what is hidden and what svsprep wrote."""
+    seen = {root.resolve()}
+    for parent, folders, files in os.walk(root, followlinks=True):
+        for name in sorted(folders):
+            folder = Path(parent, name)
+            if name.startswith(".") or (folder / MARKER).exists() or folder.resolve() in seen:
+                folders.remove(name)
+            else:
+                seen.add(folder.resolve())
+        yield from (Path(parent, name) for name in files if not name.startswith("."))
