@@ -5,10 +5,11 @@ import sys
 
 import typer
 
-from svsprep.cli import prepare, voice
+from svsprep.cli import prepare, quickstart, voice
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(quickstart.quickstart)
 app.command("prepare")(prepare.prepare)
 app.command("segment")(prepare.segment)
 app.command("align")(prepare.align)

@@ -140,9 +140,9 @@ def _parse_groups(fields: Sequence[str]) -> Iterator[_Group]:
 def _read_lines(path: Path) -> list[_Line]:
     lines: dict[str, _Line] = {}
     for line, content in enumerate(read_text(path).split("\n"), 1):
-        if not content.strip():
+        fields = content.rstrip("| \t").split("|")
+        if len(fields) == 1 and not fields[0].strip():
             continue
-        fields = content.split("|")
         if len(fields) < 7:
             raise InputError(path, f"has {len(fields)} of the 7 fields: id|text|{'|'.join(_LISTS)}", line)
         id, text = fields[0].strip(), "|".join(fields[1:-5]).strip()  # people type | for the danda

@@ -17,7 +17,7 @@ from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.records import Note, Span
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run this, unless an apostrophe comes first
-_FLAGS = {"0": False, "1": True, "false": False, "true": True}
+_FLAGS = dict.fromkeys(("0", "0.0", "false"), False) | dict.fromkeys(("1", "1.0", "true"), True)
 
 
 def number(cell: str) -> float:
@@ -120,7 +120,7 @@ _NOTE_COLUMNS: dict[str, Callable[[str], Any]] = {
     "midi": _whole,
     "pitch": number,
     "slur": flag,
-    "syllable": text,
+    "syllable": lambda cell: text(cell.strip()),
 }
 
 

@@ -1,0 +1,78 @@
+"""The whole path in one call: songs, a training set, a voice and a new line."""
+
+from dataclasses import dataclass
+from itertools import chain, count
+from math import inf
+from pathlib import Path
+
+from svsmodel.folder import VoiceFolder
+from svsprep.api.preparation import Preparation, prepare
+from svsprep.api.voices import synth, train
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.demo import write_demo_songs
+from svsprep.demo.new_line import new_line_score
+from svsprep.formats.opencpop import write_transcriptions
+from svsprep.text.language import load_language
+from svsprep.work.folder import WorkFolder
+from svsprep.work.settings import PrepareSettings
+
+_DEMO_SONGS, _DEMO_LINES = 4, 8
+
+
+@dataclass(frozen=True)
+class QuickstartResult:
+    preparation: Preparation
+    voice: Path
+    words: str
+    score: Path
+    audio: Path
+
+
+def _is_free(folder: Path) -> bool:
+    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
+def _output_folder(asked: Path | None) -> Path:
+    if asked is None:
+        names = chain(["quickstart"], (f"quickstart-{number}" for number in count(2)))
+        return next(filter(_is_free, map(Path, names)))
+    if not _is_free(asked):
+        raise InputError(asked, "is in use already; name a new or empty folder")
+    return asked
+
+
+def quickstart(
+    songs: Path | None = None,
+    output: Path | None = None,
+    *,
+    minutes: float = 2.0,
+    adapt: bool | None = None,
+    reporter: Reporter = SILENT,
+) -> QuickstartResult:
+    """Prepare Hindi `songs`, or generated ones; train for `minutes`; and sing a new line.
+
+    With no `output`, each call takes a new folder: `quickstart`, then `quickstart-2`. Unless `adapt` says
+    otherwise, the aligner adapts to the user's singer but not to the generated one.
+    """
+    if not 0 < minutes < inf:
+        raise SvsprepError(f"--minutes must be above 0, not {minutes:g}")
+    folder = _output_folder(output)
+    settings = PrepareSettings(adapt=songs is not None if adapt is None else adapt)
+    if songs is None:
+        songs = folder / "songs"
+        reporter.message(f"Generating {_DEMO_SONGS} songs in {songs}")
+        write_demo_songs(songs, _DEMO_SONGS, _DEMO_LINES)
+    work, voice, score, audio = (folder / name for name in ("work", "voice", "score.txt", "new-line.wav"))
+    preparation = prepare(songs, work, settings, reporter=reporter)
+    if not preparation.clips.get("kept"):
+        raise SvsprepError(
+            f"no clip is fit to train on, and {WorkFolder(work).report} says why."
+            " Each recording needs its lyrics beside it, in NAME.txt or NAME.lrc"
+        )
+    train(work, voice, preset="laptop", minutes=minutes, reporter=reporter)
+    singer = VoiceFolder(voice).read_card().singer
+    line = new_line_score(load_language(), (singer.low + singer.high) / 2)
+    write_transcriptions(score, [line])
+    synth(voice, score, audio, predict_durations=True, reporter=reporter)
+    return QuickstartResult(preparation, voice, line.text, score, audio)
