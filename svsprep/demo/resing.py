@@ -20,11 +20,11 @@ _DRIFT_S = 0.08
 
 
 class Style(Settings):
-    glide_s: float = Field(0.08, gt=0)  # from one note to the next
-    vibrato_cents: float = Field(30, ge=0)  # to each side
-    vibrato_hz: float = Field(5.5, gt=0)
-    drift_cents: float = Field(5, ge=0)  # slow random wander, as a standard deviation
-    consonant_stretch: float = Field(1, gt=0)
+    glide_s: float = Field(default=0.08, gt=0)  # from one note to the next
+    vibrato_cents: float = Field(default=30, ge=0)  # to each side
+    vibrato_hz: float = Field(default=5.5, gt=0)
+    drift_cents: float = Field(default=5, ge=0)  # slow random wander, as a standard deviation
+    consonant_stretch: float = Field(default=1, gt=0)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ def resing(
         raise ValueError("singing needs a vowel, and every vowel needs a tone")
     style, random, pulses = style or Style(), np.random.default_rng(seed), find_pulses(speech)
     warp = [(0.0, 0.0)]  # the same moment in the song and in the speech
-    sung, notes, previous_vowel_end = [], [], 0.0
+    notes: list[tuple[float, float]] = []
+    sung, previous_vowel_end = [], 0.0
     for index, phone in enumerate(phones):
         start = warp[-1][0] + max(0.0, phone.start - warp[-1][1])
         warp.append((start, phone.start))

@@ -62,7 +62,7 @@ def write_clip(folder: Path, phrase: Phrase, song_audio: Audio, song_pitch: Pitc
     """Cut one clip, given on its song's clock, into the set. Workers may write different clips at once."""
     audio_path, pitch_path, record_path = clip_files(folder, phrase.id)
     samples = song_audio.cut(phrase.start, phrase.end).samples
-    missing = max(0, to_frames(phrase.duration, 1 / song_audio.rate) - len(samples))  # labels end on a whole frame
+    missing = max(0, int(to_frames(phrase.duration, 1 / song_audio.rate)) - len(samples))  # labels end on a whole frame
     write_audio(audio_path, Audio(np.pad(samples, (0, missing)), song_audio.rate))
     tables.write_pitch(pitch_path, song_pitch.cut(phrase.start, phrase.end))
     write_phrase(record_path, phrase.shifted(-phrase.start))

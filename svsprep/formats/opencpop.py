@@ -7,7 +7,7 @@ vowel and the vowel is one phone. This module alone converts between the two.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
@@ -96,8 +96,9 @@ def _parse_lists(fields: Sequence[str]) -> list[list]:
     if len({len(items) for items in lists}) > 1 or not lists[0]:
         counts = ", ".join(f"{len(items)} {name}" for items, name in zip(lists, _LISTS, strict=True))
         raise ValueError(f"the five lists need one item for each phone, but there are {counts}")
+    parsers: tuple[Callable[[str], object], ...] = (str, _pitch, number, number, flag)
     parsed: list[list] = []
-    for items, name, parse in zip(lists, _LISTS, (str, _pitch, number, number, flag), strict=True):
+    for items, name, parse in zip(lists, _LISTS, parsers, strict=True):
         parsed.append([])
         for item in items:
             try:
