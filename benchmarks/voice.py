@@ -19,7 +19,6 @@ import torch
 
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.folder import VoiceCard
-from svsmodel.harmonics import to_midi
 from svsmodel.melody import pitch_at
 from svsmodel.presets import PRESETS
 from svsmodel.scale import MEL_FLOOR
@@ -59,7 +58,7 @@ def notes_in_tune(phrase: Phrase, audio: Audio, transpose: float) -> list[bool]:
     for note in phrase.notes:
         if note.duration >= LONG_NOTE_S:
             part = track.cut(note.start, note.end)
-            heard = to_midi(part.f0[part.voiced])
+            heard = part.semitones[part.voiced]
             verdicts.append(len(heard) > 0 and abs(np.median(heard) - note.midi - transpose) <= 0.5)
     return verdicts
 
@@ -86,7 +85,7 @@ def speed_against_diffsinger(voice: Voice, phrases: Sequence[Phrase]) -> dict[st
     settings = PRESETS["diffsinger"]
     singer = voice.singer.model_copy(update={"mean_mel": (0.0,) * settings.mel.bins})
     full = Voice(VoiceCard(settings=settings, singer=singer, data=""), DiffSinger(settings, singer).eval())
-    full.model.denoiser_ready.fill_(True)
+    full.model.diffusion.trained_steps.fill_(1)
     full.sing(phrases[0], SingOptions(steps=1))
     ours, theirs = (timed(lambda one=one: [one.sing(phrase) for phrase in phrases])[1] for one in (voice, full))
     return {"times_real_time": round(theirs, 2), "voice_is_faster_by": round(ours / theirs, 1)}

@@ -2,23 +2,14 @@
 
 from functools import cache
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
+from svsprep.core.f0 import to_hz
 from svsprep.core.mel import MelSettings, mel_filters
 
 LOWEST_MIDI, HIGHEST_MIDI = 24, 108
 _ROWS_PER_SEMITONE = 20
-
-
-def to_hz(pitch: Tensor) -> Tensor:
-    return 440 * 2 ** ((pitch - 69) / 12)
-
-
-def to_midi(f0: NDArray[np.floating]) -> NDArray[np.floating]:
-    return 69 + 12 * np.log2(f0 / 440)
 
 
 @cache
@@ -35,7 +26,7 @@ def bin_hz(settings: MelSettings) -> Tensor:
 @cache
 def _templates(settings: MelSettings, device: torch.device) -> Tensor:
     rows = (HIGHEST_MIDI - LOWEST_MIDI) * _ROWS_PER_SEMITONE + 1
-    f0 = to_hz(torch.linspace(LOWEST_MIDI, HIGHEST_MIDI, rows))[:, None]
+    f0 = torch.from_numpy(to_hz(torch.linspace(LOWEST_MIDI, HIGHEST_MIDI, rows).numpy())).float()[:, None]
     hz = bin_hz(settings)
     below = (hz / f0).floor().clamp_min(1)
     power = torch.zeros(rows, len(hz))

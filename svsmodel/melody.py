@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from svsmodel.harmonics import to_midi
 from svsmodel.score import POSITION_FEATURES, Score, position_features
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import FRAME_S, to_frames
@@ -75,5 +74,5 @@ def pitch_at(track: PitchTrack, times: NDArray[np.floating]) -> tuple[NDArray[np
     if not known.any():
         return np.zeros(len(times), np.float32), np.zeros(len(times), bool)
     nearest = to_frames(times, FRAME_S).clip(0, len(known) - 1)
-    pitch = np.interp(times, track.times[known], to_midi(track.f0[known]))
+    pitch = np.interp(times, track.times[known], track.semitones[known])
     return pitch.astype(np.float32), (track.voiced & known)[nearest]

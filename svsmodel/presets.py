@@ -36,7 +36,7 @@ PRESETS = {
             decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0),
             denoiser=DenoiserSettings(layers=4, channels=128, dilation_cycle=4),
             diffusion=DiffusionSettings(
-                beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.7, around_decoder=True
+                beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.7, mature_steps=3000, around_decoder=True
             ),
             phone_features=True,
             phone_positions=True,
@@ -44,7 +44,13 @@ PRESETS = {
             harmonic_template=True,
         ),
         training=TrainingSettings(
-            minutes=30, denoiser_share=0.3, batch_size=16, crop_frames=80, learning_rate=2e-3, averaging=0.998
+            minutes=30,
+            denoiser_share=0.3,
+            batch_size=16,
+            crop_frames=80,
+            learning_rate=3e-3,
+            weight_decay=0.1,
+            averaging=0.998,
         ),
     ),
     "diffsinger": VoiceSettings(),

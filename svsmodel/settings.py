@@ -55,6 +55,7 @@ class DiffusionSettings(Settings):
     boundary: PositiveInt = 60  # shallow diffusion starts at this step
     sampling_steps: NonNegativeInt = 60
     temperature: NonNegativeFloat = 1.0  # scales the noise that sampling draws
+    mature_steps: PositiveInt = 1  # with less training the temperature is lower, as noise would stay noise
     around_decoder: bool = False  # the denoiser learns only what the decoder's mel lacks
 
     @model_validator(mode="after")

@@ -8,8 +8,11 @@ import numpy as np
 
 from svsmodel.data.examples import Example
 from svsmodel.score import vocabulary
+from svsmodel.vibrato import Vibrato
 from svsprep.core.phones import PhoneSet
 from svsprep.core.settings import Settings
+
+_MOSTLY = 0.9
 
 
 class Singer(Settings):
@@ -17,13 +20,14 @@ class Singer(Settings):
     heard: dict[str, int]  # how often each was sung in training
     low: float  # the range that holds 98% of the sung time, in MIDI
     high: float
+    vibrato: Vibrato = Vibrato()
     mean_mel: tuple[float, ...]
 
     @classmethod
-    def of(cls, examples: Iterable[Example], phone_set: PhoneSet) -> Self:
+    def of(cls, examples: Iterable[Example], phone_set: PhoneSet, frame_s: float) -> Self:
         labels = vocabulary(phone_set)
         heard: Counter[str] = Counter()
-        notes, durations, mels = [], [], []
+        notes, durations, mels, held = [], [], [], []
         for example in examples:
             tokens = example.tokens
             heard.update(labels[phone] for phone in tokens["phone"][~tokens["slur"]])
@@ -31,10 +35,15 @@ class Singer(Settings):
             durations.append(tokens["duration"] * (tokens["note"] > 0))
             sung = tokens["note"][example.frames["token"]] > 0
             mels.append(example.frames["mel"][sung].mean(axis=0, dtype=np.float32))
+            by_token = np.split(example.frames, np.flatnonzero(np.diff(example.frames["token"])) + 1)
+            held += [frames["pitch"].copy() for frames in by_token if frames["voiced"].mean() > _MOSTLY]
         weights = np.concatenate(durations)
         low, high = np.quantile(np.concatenate(notes), [0.01, 0.99], weights=weights, method="inverted_cdf")
         mean_mel = tuple(np.mean(mels, axis=0).round(3).tolist())
-        return cls(phones=dict(phone_set.ipa), heard=dict(heard), low=low, high=high, mean_mel=mean_mel)
+        vibrato = Vibrato.of(held, frame_s)
+        return cls(
+            phones=dict(phone_set.ipa), heard=dict(heard), low=low, high=high, vibrato=vibrato, mean_mel=mean_mel
+        )
 
     @property
     def phone_set(self) -> PhoneSet:

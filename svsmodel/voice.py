@@ -148,7 +148,7 @@ class Voice:
         condition = model.with_energy(pitched, model.predict_energy(pitched, mask))
         mel = model.decoder(condition, pitch, voiced, mask)
         steps = self.settings.model.diffusion.sampling_steps if options.steps is None else options.steps
-        if steps and model.denoiser_ready:
+        if steps and model.diffusion.trained_steps:
             mel = model.diffusion.sample(condition, mel, mask, steps, generator)
         log_mel = to_nepers(mel[0].clamp(-1, 1)).cpu()
         if self.settings.data.remove_steady_noise:
@@ -161,7 +161,7 @@ class Voice:
         mel = self.settings.mel
         melody = Melody.of(score, int(to_frames(score.edges[-1], mel.frame_s)) + 2, mel.frame_s)
         example = Example.of(score, melody, vocabulary(self.phone_set), mel.bins)
-        return melody, Batch.of([example], self.model.denoiser_ready.device)
+        return melody, Batch.of([example], self.model.device)
 
     def _predict_pitch(
         self, frames: Tensor, batch: Batch, score: Score, melody: Melody
@@ -171,7 +171,9 @@ class Voice:
         if not self.settings.model.follow_notes:
             return pitch, voicing > 0
         tuneful = [label in self.phone_set and self.phone_set.has(label, "voiced") for label in score.labels]
-        held = (score.nuclei & tuneful)[batch.token[0].cpu().numpy()]
+        tokens, times = batch.token[0].cpu().numpy(), np.arange(len(pitch)) * melody.frame_s
+        held = (score.nuclei & tuneful)[tokens]
+        pitch += held * self.singer.vibrato.wave(times - score.edges[tokens], score.edges[tokens + 1] - times)
         return melody.centred(pitch, held), (voicing > 0) | held
 
 

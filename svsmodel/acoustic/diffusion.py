@@ -12,18 +12,20 @@ from torch import Tensor, nn
 from svsmodel.acoustic.denoiser import WaveNet
 from svsmodel.settings import VoiceSettings
 
-_DECODER_ERROR = 0.08  # its usual standard deviation, in mel units
+_DECODER_ERROR = 0.1  # its usual standard deviation, in mel units
 _GUIDE_GAIN = 4.0  # brings a mel to about unit variance
 
 
 class ShallowDiffusion(nn.Module):
     sigmas: Tensor
+    trained_steps: Tensor  # since the decoder last changed
 
     def __init__(self, settings: VoiceSettings) -> None:
         super().__init__()
         self.settings = diffusion = settings.model.diffusion
         alpha_bars = (1 - torch.linspace(diffusion.beta_start, diffusion.beta_end, diffusion.steps).double()).cumprod(0)
         self.register_buffer("sigmas", (1 / alpha_bars - 1).sqrt().float(), persistent=False)
+        self.register_buffer("trained_steps", torch.tensor(0))
         condition_width = settings.model.width + settings.mel.bins * diffusion.around_decoder
         self.denoiser = WaveNet(settings.mel.bins, condition_width, settings.model.denoiser)
 
@@ -58,8 +60,10 @@ class ShallowDiffusion(nn.Module):
         With every step, this is the paper's ancestral sampler; with fewer, DPM-Solver++ (2M) (Lu et al. 2022).
         """
 
+        temperature = self.settings.temperature * min(1, int(self.trained_steps) / self.settings.mature_steps)
+
         def noise() -> Tensor:
-            return self.settings.temperature * torch.randn(guide.shape, generator=generator).to(guide.device)
+            return temperature * torch.randn(guide.shape, generator=generator).to(guide.device)
 
         steps = np.linspace(self.settings.boundary, 0, count, endpoint=False).round().astype(int) - 1
         sigmas = self.sigmas[steps.tolist()].tolist()

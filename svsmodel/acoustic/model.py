@@ -16,8 +16,6 @@ _ENERGY_CENTRE, _ENERGY_GAIN = 0.5, 4.0
 
 
 class DiffSinger(nn.Module):
-    denoiser_ready: Tensor  # false until the denoiser has been trained for this decoder
-
     def __init__(self, settings: VoiceSettings, singer: Singer) -> None:
         super().__init__()
         model = settings.model
@@ -30,7 +28,10 @@ class DiffSinger(nn.Module):
         self.energy_embedding = nn.Linear(1, model.width)
         self.decoder = MelDecoder(settings, singer)
         self.diffusion = ShallowDiffusion(settings)
-        self.register_buffer("denoiser_ready", torch.tensor(False))
+
+    @property
+    def device(self) -> torch.device:
+        return self.decoder.mean.device
 
     def expand(self, tokens: Tensor, batch: Batch) -> Tensor:
         """The length regulator: from the encoder's tokens to frames."""

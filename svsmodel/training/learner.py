@@ -38,8 +38,9 @@ def _passes(examples: Sequence[Example], most_frames: int) -> Iterator[Sequence[
 class Learner:
     def __init__(self, model: DiffSinger, stage: Stage, settings: TrainingSettings, *, bf16: bool) -> None:
         self.model, self.stage, self.settings, self.bf16 = model, stage, settings, bf16
-        self.device = model.denoiser_ready.device
-        model.denoiser_ready.fill_(stage.trains_denoiser)
+        self.device = model.device
+        if not stage.trains_denoiser:
+            model.diffusion.trained_steps.zero_()
         for name, parameter in model.named_parameters():
             parameter.requires_grad_(name.startswith("diffusion.") == stage.trains_denoiser)
         self.average = copy.deepcopy(model).eval()
@@ -75,6 +76,7 @@ class Learner:
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.step()
         self.steps += 1
+        self.average.diffusion.trained_steps += self.stage.trains_denoiser
         decay = min(self.settings.averaging, self.steps / (self.steps + 20))  # forgets the random start quickly
         with torch.no_grad():
             for average, parameter in zip(self._averages, self._parameters, strict=True):

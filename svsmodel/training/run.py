@@ -75,9 +75,11 @@ def _earlier_card(
         if any(not path.name.startswith(".") for path in folder.path.iterdir()):
             raise InputError(folder.path, "has other files in it; name a new folder for the voice")
         return None
-    if if_exists is IfExists.OVERWRITE or not folder.weights.is_file():
+    if if_exists is IfExists.OVERWRITE:
         return None
     card = folder.read_card()
+    if not folder.weights.is_file():
+        return None
     if if_exists is IfExists.FINISH and not (folder.checkpoint.is_file() and card.data == data.digest):
         state = "an unfinished voice from other data" if folder.checkpoint.is_file() else "a finished voice"
         raise InputError(folder.path, f"holds {state}; use --resume to train it further, or --overwrite")
@@ -124,16 +126,17 @@ def _fill(
 
 
 def _set_up(folder: VoiceFolder, card: VoiceCard, lexicon: str | None, *, fresh: bool) -> None:
+    """In an order that leaves a folder which the same command can finish, wherever it is killed."""
     if fresh:
-        torch.manual_seed(card.settings.training.seed)
-        weights = DiffSinger(card.settings, card.singer).state_dict()
-        for path in (folder.checkpoint, folder.weights, folder.log, folder.lexicon):
+        for path in (folder.weights, folder.checkpoint, folder.log, folder.lexicon):
             path.unlink(missing_ok=True)
     folder.write_card(card)
     if lexicon is not None:
         write_text(folder.lexicon, lexicon)
     if fresh:
-        write_tensors(folder.weights, weights)
+        write_tensors(folder.checkpoint, {}, note="{}")
+        torch.manual_seed(card.settings.training.seed)
+        write_tensors(folder.weights, DiffSinger(card.settings, card.singer).state_dict())
 
 
 def train_voice(
@@ -159,7 +162,7 @@ def train_voice(
                 raise SvsprepError("there is no clip to train on")
             if not len(validation):
                 reporter.message("No clip is held out, so validation uses the training clips.")
-            singer = Singer.of(training, data.phone_set)
+            singer = Singer.of(training, data.phone_set, settings.mel.frame_s)
             if earlier:  # its weights were learnt against its own range
                 singer = earlier.singer.model_copy(update={"heard": earlier.singer.heard | singer.heard})
             card = VoiceCard(settings=settings, singer=singer, data=data.digest)

@@ -78,7 +78,10 @@ class Trainer:
             self.state = TrainingState(**json.loads(note))
         except (ValueError, TypeError):
             raise InputError(self._folder.checkpoint, "is damaged; delete it and use --resume") from None
-        self._reporter.message(f"Resuming at step {self.state.steps}, {self.state.progress:.0%} of the way through.")
+        if self.state.steps:
+            self._reporter.message(
+                f"Resuming at step {self.state.steps}, {self.state.progress:.0%} of the way through."
+            )
         return tensors
 
     def _progress(self) -> float:

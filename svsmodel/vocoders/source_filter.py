@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI, band_means, bin_hz, harmonic_template, to_hz
+from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI, band_means, bin_hz, harmonic_template
 from svsprep.core.audio import Audio
+from svsprep.core.f0 import to_hz
 from svsprep.core.mel import MelSettings, mel_filters
 
 _CORRECTIONS = 3
@@ -50,7 +51,7 @@ class SourceFilterVocoder:
     def __call__(self, log_mel: Tensor, pitch: Tensor, voiced: Tensor, generator: torch.Generator) -> Audio:
         """`log_mel` is (frames, bins) in nepers, and `pitch` is fractional MIDI, unbroken through unvoiced frames."""
         length = len(log_mel) * self.mel.hop - 1
-        f0 = to_hz(pitch.clamp(LOWEST_MIDI, HIGHEST_MIDI))[:, None]
+        f0 = torch.from_numpy(to_hz(pitch.clamp(LOWEST_MIDI, HIGHEST_MIDI).numpy())).float()[:, None]
         voiced = voiced[:, None]
         bands = log_mel.exp() / self._band_sums
         target, template = self._spread(bands), self._spread(harmonic_template(pitch, self.mel))

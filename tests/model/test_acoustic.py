@@ -1,0 +1,70 @@
+import io
+
+import numpy as np
+import pytest
+import torch
+from voices import toy_singing, tune
+
+from svsmodel.acoustic.diffusion import ShallowDiffusion
+from svsmodel.acoustic.model import DiffSinger
+from svsmodel.data.examples import Batch
+from svsmodel.data.features import Recording, measure
+from svsmodel.data.store import ExampleStore
+from svsmodel.devices import has_fast_bf16
+from svsmodel.presets import PRESETS, changed
+from svsmodel.score import vocabulary
+from svsmodel.singer import Singer
+from svsprep.text.sounds import PHONE_SET
+
+CPU = torch.device("cpu")
+
+
+def example(settings, count):
+    phrase = tune("a", [("s", ("aa", "ii")[i % 2], 55 + i) for i in range(count)])
+    return measure(Recording(phrase, toy_singing(phrase)), vocabulary(PHONE_SET), settings)
+
+
+def untrained(settings, clip):
+    return DiffSinger(settings, Singer.of([clip], PHONE_SET, settings.mel.frame_s)).eval()
+
+
+def test_a_crop_is_encoded_as_it_is_in_the_whole_clip():
+    settings = PRESETS["laptop"]
+    clip, store = example(settings, 10), ExampleStore(io.BytesIO(), settings)
+    store.add(clip)
+    model, whole = untrained(settings, clip), Batch.of([clip], CPU)
+    crops = store.draw(6, np.random.default_rng(0))
+    batch = Batch.of(crops, CPU)
+    expected, found = (model.expand(model.encoder(one), one) for one in (whole, batch))
+    for crop, frames in zip(crops, found, strict=True):
+        start = clip.frames.tobytes().index(crop.frames[0].tobytes()[8:]) // clip.frames.itemsize  # [:8] is its token
+        torch.testing.assert_close(frames, expected[0, start : start + len(frames)], atol=1e-4, rtol=0)
+
+
+def test_padding_does_not_reach_attention():
+    settings = changed(PRESETS["diffsinger"], {"model": {"width": 16, "denoiser": {"layers": 1}}}, "test")
+    short, long = example(settings, 1), example(settings, 6)
+    model, count = untrained(settings, long), len(short.tokens)
+    alone, padded = (model.encoder(Batch.of(clips, CPU))[0, :count] for clips in ([short], [short, long]))
+    torch.testing.assert_close(alone, padded, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("steps", [60, 10])
+def test_both_samplers_draw_from_a_known_gaussian_given_its_ideal_denoiser(steps):
+    diffusion = ShallowDiffusion(changed(PRESETS["diffsinger"], {"model": {"denoiser": {"layers": 1}}}, "test"))
+    diffusion.trained_steps.fill_(1)
+    mean, deviation = 0.1, 0.25
+
+    def ideal(scaled, step, conditions, mask):
+        sigma = diffusion.sigmas[step]
+        return sigma * (scaled * (1 + sigma**2).sqrt() - mean) / (sigma**2 + deviation**2)
+
+    diffusion.denoiser.forward = ideal
+    guide, generator = torch.full((1, 100, 80), mean), torch.Generator().manual_seed(0)
+    mel = diffusion.sample(torch.zeros(1, 100, 256), guide, torch.ones(1, 100, dtype=bool), steps, generator)
+    assert (mel.mean().item(), mel.std().item()) == pytest.approx((mean, deviation), abs=0.025)
+
+
+def test_bf16_is_off_without_native_instructions(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    assert not has_fast_bf16(CPU)

@@ -1,0 +1,128 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+from voices import band_level, tune
+
+from svsmodel.voice import SingOptions, Voice
+from svsprep import api
+from svsprep.cli.main import app
+from svsprep.core.audio import read_audio
+from svsprep.core.errors import SvsprepError
+from svsprep.core.f0 import bridge_gaps, praat_pitch
+from svsprep.formats.opencpop import write_transcriptions
+
+LINE = tune("new", [("s", "ii", 60), ("s", "aa", 56), ("s", "aa", 59)])
+
+
+@pytest.fixture(scope="module")
+def voice(voice_folder):
+    return Voice.load(voice_folder)
+
+
+def sung_pitches(audio, phrase):
+    track = praat_pitch(audio)
+    return [np.median(track.cut(note.start, note.start + 0.35).semitones) for note in phrase.notes]
+
+
+@pytest.mark.parametrize("transpose", [0, -9, 10])
+@pytest.mark.parametrize("predict_durations", [False, True])
+def test_it_sings_in_tune_even_outside_its_range(voice, predict_durations, transpose):
+    audio = voice.sing(LINE, SingOptions(predict_durations, transpose))
+    assert audio.duration == pytest.approx(LINE.duration)
+    assert sung_pitches(audio, LINE) == pytest.approx(np.array([60, 56, 59]) + transpose, abs=0.2)
+
+
+def test_it_sings_the_phones(voice):
+    audio = voice.sing(LINE)
+    ii, aa = (
+        band_level(audio, t, t + 0.3, 2300, 3100) - band_level(audio, t, t + 0.3, 500, 1300) for t in (0.45, 0.95)
+    )
+    assert ii > 10 and aa < -10
+    assert band_level(audio, 0.82, 0.88, 7000, 11000) > band_level(audio, 1.0, 1.2, 7000, 11000) + 10
+
+
+def test_predicted_durations_give_a_consonant_the_singers_length(voice):
+    word = LINE.words[0]
+    onset, vowel = word.phones
+    rushed = replace(word, syllables=(replace(word.syllables[0], phones=(replace(onset, start=0.399), vowel)),))
+    phrase = replace(LINE, words=(rushed, *LINE.words[1:]))
+    given, predicted = (voice.sing(phrase, SingOptions(predict)) for predict in (False, True))
+    assert band_level(predicted, 0.31, 0.36, 7000, 11000) > band_level(given, 0.31, 0.36, 7000, 11000) + 15
+
+
+def test_a_given_f0_replaces_the_notes_on_the_phrases_own_clock(voice):
+    f0 = bridge_gaps(np.where(np.arange(211) < 85, 220.0, 440.0))
+    assert sung_pitches(voice.sing(LINE.shifted(7), f0=f0), LINE) == pytest.approx([57, 69, 69], abs=0.1)
+
+
+def test_the_seed_fixes_the_audio(voice):
+    first, again, other = (voice.sing(LINE, SingOptions(seed=seed)).samples for seed in (1, 1, 2))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+def test_a_long_rest_is_silent_and_keeps_its_length(voice):
+    later = LINE.shifted(30)
+    song = replace(LINE, end=later.end, words=LINE.words + later.words, notes=LINE.notes + later.notes)
+    audio = voice.sing(song)
+    assert audio.duration == pytest.approx(song.duration) and not audio.cut(2.3, 29.8).samples.any()
+    assert sung_pitches(audio.cut(30, song.end), LINE) == pytest.approx([60, 56, 59], abs=0.2)
+
+
+def test_a_copied_folder_sings_an_unheard_phone_as_its_nearest_and_says_so(voice_folder, tmp_path):
+    copy = shutil.copytree(voice_folder, tmp_path / "copy")
+    write_transcriptions(tmp_path / "s.txt", [tune("heard", [("s", "ii", 60)]), tune("unheard", [("sh", "i", 60)])])
+    result = CliRunner().invoke(app, ["synth", str(copy), str(tmp_path / "s.txt"), "-o", str(tmp_path / "o"), "--json"])
+    assert json.loads(result.stdout)["substitutes"] == {"sh": "s", "i": "ii"}
+    assert "never heard 'sh'" in result.stderr
+    assert np.array_equal(*(read_audio(tmp_path / "o" / f"{id}.wav").samples for id in ("heard", "unheard")))
+    assert Voice.load(copy).lexicon.read_text(encoding="utf-8") == "सा\ts aa\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "cause"),
+    [
+        ("b||aa|C4|9999|9999|0", {}, "limit"),
+        ("b||aa|rest|1|1|0", {}, "no note"),
+        ("b||zz|C4|1|1|0", {}, "line 2.*phone table"),
+        ("b||aa|C7|1|1|0", {"transpose": 20}, "outside C1 to C8"),
+        ("b||aa|C4|1|1|0", {"steps": 31}, "0 to 30 steps"),
+        ("b||aa|C4|1|1|0", {"device": "abacus"}, "not available"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_is_written(voice_folder, tmp_path, line, options, cause):
+    (tmp_path / "s.txt").write_text(f"a||aa|C4|1|1|0\n{line}\n", encoding="utf-8")
+    with pytest.raises(SvsprepError, match=cause):
+        api.synth(voice_folder, tmp_path / "s.txt", tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_lines_with_no_length_or_no_singing_give_silence(voice_folder, tmp_path):
+    (tmp_path / "s.txt").write_text("a||aa|C4|0|0|0\nb||SP|rest|1|1|0\n", encoding="utf-8")
+    result = api.synth(voice_folder, tmp_path / "s.txt", tmp_path, predict_durations=True)
+    assert result.seconds == 1 and not read_audio(result.files[1]).samples.any()
+
+
+@pytest.mark.parametrize(("output", "cause"), [("wavs", "overwrite a data set"), ("one.wav", "has 5 lines")])
+def test_outputs_that_would_lose_audio_are_refused(voice_folder, toy_set, output, cause):
+    with pytest.raises(SvsprepError, match=cause):
+        api.synth(voice_folder, toy_set / "transcriptions.txt", toy_set / output)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("voice.json", lambda data: data.replace(b'"version": 1', b'"version": 2'), "newer"),
+        ("voice.json", lambda data: data[:200], "damaged"),
+        ("voice.json", lambda data: data.replace(b'"width": 24', b'"width": 26'), "does not fit"),
+        ("weights.safetensors", lambda data: data[:-9], "cannot be read"),
+    ],
+)
+def test_a_newer_or_damaged_voice_is_refused(voice_folder, tmp_path, name, damage, cause):
+    path = shutil.copytree(voice_folder, tmp_path / "copy") / name
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(SvsprepError, match=cause):
+        Voice.load(path.parent)
