@@ -2,6 +2,9 @@ from .preparation import Preparation as Preparation
 from .preparation import PrepareSettings as PrepareSettings
 from .preparation import Stage as Stage
 from .preparation import prepare as prepare
+from .pronunciation import SongLexicon as SongLexicon
+from .pronunciation import g2p as g2p
+from .pronunciation import song_lexicon as song_lexicon
 from .quick_start import QuickstartResult as QuickstartResult
 from .quick_start import quickstart as quickstart
 from .voices import synth as synth

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from svsprep.cli import prepare, quickstart, voice
+from svsprep.cli import g2p, prepare, quickstart, voice
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -14,6 +14,7 @@ app.command("prepare")(prepare.prepare)
 app.command("segment")(prepare.segment)
 app.command("align")(prepare.align)
 app.command("score")(prepare.score)
+app.command()(g2p.g2p)
 app.command()(voice.train)
 app.command()(voice.synth)
 

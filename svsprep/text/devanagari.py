@@ -5,7 +5,7 @@ import unicodedata
 
 from svsprep.text.sounds import CONSONANTS, NASAL, NUKTA_LETTERS, SILENT, VISARGA, VOWELS
 
-_VIRAMA = "्"
+VIRAMA = "्"
 _NUKTA = "़"
 _MATRAS = dict(zip("ािीुूृॅेैॉोौ", "आइईउऊऋऍएऐऑओऔ", strict=True))
 _MATRA = "".join(_MATRAS)
@@ -18,16 +18,16 @@ _FOLDS = str.maketrans(
 _PIECES = {"ाे": "ो", "ेा": "ो", "ाै": "ौ", "ैा": "ौ", "ाॅ": "ॉ", "ॅं": "ं", "ॉं": "ां", "अा": "आ", "अो": "ओ"}
 _PIECES |= {"अौ": "औ", "अॉ": "ऑ", "आे": "ओ", "आै": "औ", "एे": "ऐ", "अे": "ए", "अै": "ऐ", "अॅ": "ऍ", "्ा": ""}
 _PIECE = re.compile("|".join(_PIECES))
-_LATE_NUKTA = re.compile(f"([{_MATRA}{_VIRAMA}{NASAL}]+){_NUKTA}")
+_LATE_NUKTA = re.compile(f"([{_MATRA}{VIRAMA}{NASAL}]+){_NUKTA}")
 _EARLY_NASAL = re.compile(f"{NASAL}([{_MATRA}])")
-_DOUBLED_SIGN = re.compile(f"([{_MATRA}{_VIRAMA}{NASAL}{VISARGA}])\\1+")
+_DOUBLED_SIGN = re.compile(f"([{_MATRA}{VIRAMA}{NASAL}{VISARGA}])\\1+")
 _WITH_NUKTA = re.compile(f"(.){_NUKTA}+")
 # अन्त and अंत are one word. अन्न, अन्य and उन्हें have no spelling with a dot.
 _CLASS_NASAL = re.compile(
-    f"(?<=[^{_VIRAMA}{NASAL}])(?:ङ्(?=[कखगघ])|[ञन]्(?=[चछजझ])|[णन]्(?=[टठडढ])|न्(?=[तथदध])|म्(?=[पफबभ]))"
+    f"(?<=[^{VIRAMA}{NASAL}])(?:ङ्(?=[कखगघ])|[ञन]्(?=[चछजझ])|[णन]्(?=[टठडढ])|न्(?=[तथदध])|म्(?=[पफबभ]))"
 )
-_INHERENT = re.compile(f"(?<=[{CONSONANTS}])(?![{_MATRA}{_VIRAMA}])")
-_TO_VOWELS = str.maketrans({**_MATRAS, _VIRAMA: ""})
+_INHERENT = re.compile(f"(?<=[{CONSONANTS}])(?![{_MATRA}{VIRAMA}])")
+_TO_VOWELS = str.maketrans({**_MATRAS, VIRAMA: ""})
 _STRETCH = re.compile(f"([{VOWELS}])\\1{{2,}}")
 _READABLE = re.compile(f"(?:[{CONSONANTS}]|[{VOWELS}{SILENT}]{NASAL}?{VISARGA}?)+")
 
@@ -46,4 +46,8 @@ def normalise(word: str) -> str:
 def spell_out(normalised: str) -> str:
     """Each letter as a sound, with `SILENT` for every inherent vowel. Empty if this is not a Devanagari word."""
     letters = _STRETCH.sub(r"\1", _INHERENT.sub(SILENT, normalised).translate(_TO_VOWELS))
-    return letters if _READABLE.fullmatch(letters) and SILENT not in normalised else ""
+    return letters if is_spelt_out(letters) and SILENT not in normalised else ""
+
+
+def is_spelt_out(letters: str) -> bool:
+    return bool(_READABLE.fullmatch(letters))

@@ -1,43 +1,69 @@
 """A language: its phones, and how its words may sound."""
 
-import re
+import hashlib
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
+from svsprep.core.errors import InputError
 from svsprep.core.files import file_digest
+from svsprep.core.phones import PhoneSet
 from svsprep.core.sheet import Pronunciation
-from svsprep.text import devanagari, rules, sounds
-from svsprep.text.lexicon import read_phone_set
-from svsprep.text.tables import HINDI_FOLDER, read_rows
+from svsprep.text.devanagari import normalise
+from svsprep.text.hindi import Hindi
+from svsprep.text.lexicon import read_lexicon, read_phone_set
+from svsprep.text.schemes import Scheme
+from svsprep.text.sounds import PHONE_SET
+from svsprep.text.tables import HINDI_FOLDER, MODEL_FOLDER
 
 
 class Language:
-    def __init__(self, lexicon: Path | None, phones: Path | None) -> None:
-        self.phone_set = read_phone_set(phones) if phones else sounds.PHONE_SET
-        self.fingerprint = "".join(file_digest(p)[:16] for p in (lexicon, phones, HINDI_FOLDER / "variants.tsv") if p)
-        self._hindi = phones is None
-        self._entries: dict[str, tuple[Pronunciation, ...]] = {}
-        for _, (word, labels) in read_rows(lexicon) if lexicon else ():
-            self._entries[word] = (*self._entries.get(word, ()), Pronunciation(tuple(labels.split())))
-        self._rules = rules.read_rules(HINDI_FOLDER / "rules.tsv")
-        self._variants = rules.read_variants(HINDI_FOLDER / "variants.tsv")
+    """The user's entries, and for Hindi the rules and models that read every other word."""
 
-    def pronounce(self, word: str) -> tuple[Pronunciation, ...]:
-        if word in self._entries or not self._hindi:
-            return self._entries.get(word, ())
-        letters = devanagari.spell_out(devanagari.normalise(word))
-        if not letters:
+    def __init__(self, phone_set: PhoneSet, entries: Iterable[tuple[str, Pronunciation]], hindi: Hindi | None) -> None:
+        self.phone_set, self._hindi = phone_set, hindi
+        self._entries: dict[str, dict[tuple[str, ...], Pronunciation]] = {}
+        for word, pronunciation in sorted(entries, key=lambda entry: entry[1].cost):
+            self._entries.setdefault(self._key(word), {}).setdefault(pronunciation.phones, pronunciation)
+        self._caseless = {_caseless(key): key for key in reversed(self._entries)}
+
+    @property
+    def is_hindi(self) -> bool:
+        return self._hindi is not None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever a pronunciation could."""
+        files = sorted([*HINDI_FOLDER.iterdir(), *MODEL_FOLDER.iterdir()]) if self.is_hindi else []
+        digests = [file_digest(file) for file in files if file.suffix in (".tsv", ".txt", ".json", ".safetensors")]
+        return hashlib.sha256(repr((dict(self.phone_set.ipa), self._entries, digests)).encode()).hexdigest()
+
+    def _key(self, word: str) -> str:
+        return normalise(word) if self.is_hindi else unicodedata.normalize("NFKC", word).replace("’", "'")
+
+    def listed(self, word: str) -> tuple[Pronunciation, ...]:
+        """The user's own entries for a word, in another case if there are none in its own."""
+        if not self._entries:
             return ()
-        vowel, consonant = f"[{sounds.VOWELS}]", f"[{sounds.CONSONANTS}]"
-        text = letters.replace("ə", "अ")[::-1]
-        text = re.sub(f"^अ(?={consonant}.*{vowel})(?![यरव]{consonant})", "ə", text)
-        text = re.sub(f"({vowel}{consonant})अ(?={consonant}{vowel})", r"\1ə", text)[::-1]
-        text = re.sub("ं$|(?<=[आईऊएऐओऔ])ं(?![गजडदब])", "ँ", text)
-        costs: dict[tuple[str, ...], float] = {}
-        found = rules.vary(rules.rewrite(f"#{text}#", self._rules), self._variants, 8)
-        for variant, cost in sorted(found.items(), key=lambda item: item[1]):
-            costs.setdefault(sounds.to_phones(variant[1:-1]), cost)
-        return tuple(Pronunciation(phones, cost) for phones, cost in costs.items())
+        key = self._key(word)
+        key = key if key in self._entries else self._caseless.get(_caseless(key), "")
+        return tuple(self._entries.get(key, {}).values())
+
+    def pronounce(self, word: str, scheme: Scheme | None = None) -> tuple[Pronunciation, ...]:
+        """The best first; none if the word cannot be pronounced. With no scheme, the word's own letters tell it."""
+        return self.listed(word) or (self._hindi.pronounce(word, scheme) if self._hindi else ())
+
+
+def _caseless(word: str) -> str:
+    return word.casefold().replace("i\u0307", "i")  # a Turkish İ folds to i and a dot
 
 
 def load_language(lexicon: Path | None = None, phones: Path | None = None) -> Language:
-    return Language(lexicon, phones)
+    """Hindi, with `lexicon` overriding its words; or, with `phones` too, a language of those entries alone."""
+    if phones is None:
+        return Language(PHONE_SET, read_lexicon(lexicon, None) if lexicon else (), Hindi())
+    if lexicon is None:
+        raise InputError(phones, "a phone table needs a lexicon that uses it (--lexicon)")
+    phone_set = read_phone_set(phones)
+    return Language(phone_set, read_lexicon(lexicon, phone_set), None)

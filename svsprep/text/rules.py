@@ -1,7 +1,8 @@
 """Rewrite rules over sounds, and the sung variants that they make."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,8 @@ EDGE = "#"
 _CLASSES = SOUNDS | {"V": VOWELS, "C": CONSONANTS, EDGE: EDGE}
 _RULE = re.compile(r"(?P<old>[^>]+)>(?P<new>[^/]*)(?:/(?P<before>[^_]*)_(?P<after>.*))?")
 _REACHES = ("each", "all", "always")
-_DEAREST = 4.0
+_DEAREST = 3.0  # changes stop piling up at this cost
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,23 +54,28 @@ def rewrite(sounds: str, rules: Sequence[Rule]) -> str:
     return sounds
 
 
-def vary(sounds: str, variants: Sequence[Variant], limit: int) -> dict[str, float]:
-    """The cheapest ways to sing a word, with their costs. The word has `EDGE` at both ends."""
-    costs = {sounds: 0.0}
-    pinned = {sounds}
+def vary(readings: Mapping[str, float], variants: Sequence[Variant], limit: int) -> list[tuple[str, float]]:
+    """The ways to sing a word's readings, by cost: the likely readings' "always" variants, and the cheapest others."""
+    costs = {EDGE + sounds + EDGE: cost for sounds, cost in readings.items()}
+    kept = set(costs)
+    pinned = {sounds for sounds, cost in costs.items() if cost <= _LIKELY}
+    spoken = "".join(costs)
     for variant in variants:
-        if not variant.trigger.search("".join(costs)):
+        if not variant.trigger.search(spoken):
             continue
         for old, cost in list(costs.items()):
             pin = variant.reach == "always" and old in pinned
-            if pin or cost + variant.cost <= _DEAREST:
+            cost += variant.cost
+            if pin or cost <= _DEAREST:
                 for new in variant.of(old):
-                    costs[new] = min(cost + variant.cost, costs.get(new, float("inf")))
+                    if cost < costs.get(new, math.inf):
+                        costs[new] = cost
                     if pin:
                         pinned.add(new)
+                        kept.add(new)
         if len(costs) > limit:
-            costs = dict(sorted(costs.items(), key=lambda item: (item[0] not in pinned, item[1]))[:limit])
-    return costs
+            costs = dict(sorted(costs.items(), key=lambda item: (item[0] not in kept, item[1]))[:limit])
+    return [(sounds[1:-1], costs[sounds]) for sounds in sorted(costs, key=costs.__getitem__)]
 
 
 def _pattern(text: str | None) -> str:

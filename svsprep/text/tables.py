@@ -8,6 +8,7 @@ from svsprep.core.files import read_text
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folder inside the package, and a checkout has it beside the package.
 HINDI_FOLDER = (_PACKAGE if (_PACKAGE / "lexicons").is_dir() else _PACKAGE.parent) / "lexicons" / "hindi"
+MODEL_FOLDER = _PACKAGE / "weights" / "hindi-text"
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

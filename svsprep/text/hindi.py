@@ -1,0 +1,198 @@
+"""How a Hindi word may be sung, whichever way it was typed."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+from svsprep.core.sheet import Pronunciation
+from svsprep.text.devanagari import VIRAMA, is_spelt_out, normalise, spell_out
+from svsprep.text.english import english_sounds
+from svsprep.text.numerals import numeral_readings
+from svsprep.text.rules import EDGE, read_rules, read_variants, rewrite, vary
+from svsprep.text.schemes import Scheme, recognise_scheme, to_devanagari
+from svsprep.text.schwa import shipped_schwa_model
+from svsprep.text.sounds import to_phones, to_sounds
+from svsprep.text.tables import HINDI_FOLDER, read_rows
+
+Readings = dict[str, float]  # spoken forms as sounds, with their costs
+
+MOST_DEVANAGARI = 8
+MOST_ROMANISED = 16
+_MOST_READINGS = 6
+_LONGEST_WORD = 200
+
+# Costs in nats.
+_OTHER_FORM = 0.5
+_OTHER_LANGUAGE = 2.0
+_UNLISTED = 3.0
+_DEAREST_READING = 6.0
+_KNOWN_WORD = 1.0
+_SONG_WORD = 4.0
+
+_DEVANAGARI = "\u0900-\u0963\u0970-\u097f\u200b-\u200d"
+_PLAIN_DEVANAGARI = re.compile(f"[{_DEVANAGARI}]+")
+_PARTS = re.compile(rf"[{_DEVANAGARI}][{_DEVANAGARI}:'’]*|\d+|[^{_DEVANAGARI}\d\s\-‐–—]+")
+_HUM = re.compile("h+m+|m{2,}|(?:ह्|म्)+म्?|हम्(?:म्?)+|हम{2,}|म{3,}")
+_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_WITHOUT_NUKTA = str.maketrans("\u0958\u0959\u095a\u095b\u095c\u095d\u095e", "कखगजडढफ")
+_FLAP_MISSED = str.maketrans("\u095c\u095d", "डढ")
+
+
+def _cheapest(readings: Iterable[tuple[str, float]], limit: int = _MOST_READINGS) -> Readings:
+    """The best few that sound different, with the best of all at no cost."""
+    distinct: dict[tuple[str, ...], tuple[str, float]] = {}
+    for sounds, cost in sorted(readings, key=lambda reading: reading[1]):
+        distinct.setdefault(to_phones(sounds), (sounds, cost))
+    best = list(distinct.values())[:limit]
+    return {sounds: min(cost - best[0][1], _DEAREST_READING) for sounds, cost in best}
+
+
+def _dearer(readings: Readings, extra: float) -> list[tuple[str, float]]:
+    return [(sounds, cost + extra) for sounds, cost in readings.items()]
+
+
+def _joined(parts: Iterable[Readings]) -> Readings:
+    whole = {"": 0.0}
+    for part in parts:
+        whole = _cheapest((start + end, cost + more) for start, cost in whole.items() for end, more in part.items())
+    return whole
+
+
+def _letters(word: str) -> str:
+    return spell_out(normalise(word))
+
+
+class Hindi:
+    def __init__(self) -> None:
+        self._rules = read_rules(HINDI_FOLDER / "rules.tsv")
+        self._variants = read_variants(HINDI_FOLDER / "variants.tsv")
+        self._exceptions = {
+            _letters(word): [to_sounds(form.split()) for form in forms]
+            for _, (word, *forms) in read_rows(HINDI_FOLDER / "exceptions.tsv")
+        }
+
+    def pronounce(self, word: str, scheme: Scheme | None = None) -> tuple[Pronunciation, ...]:
+        """Each way of reading the word, and then their sung variants. Both runs are in order of cost."""
+        if len(word) > _LONGEST_WORD:
+            return ()
+        if _PLAIN_DEVANAGARI.fullmatch(word):
+            readings, limit = self._devanagari(word), MOST_DEVANAGARI
+        else:
+            scheme = scheme or recognise_scheme(word)
+            readings = _joined(self._part(part, scheme) for part in _PARTS.findall(word))
+            limit = MOST_ROMANISED
+        if not any(readings):
+            return ()
+        costs = {to_phones(sounds): cost for sounds, cost in readings.items()}
+        for sounds, cost in vary(readings, self._variants, limit):
+            phones = to_phones(sounds)
+            costs[phones] = min(cost, costs.get(phones, cost))
+        return tuple([Pronunciation(phones, round(cost, 2)) for phones, cost in costs.items()][:limit])
+
+    def _part(self, part: str, scheme: Scheme) -> Readings:
+        if part.isdecimal():
+            return _cheapest(
+                (next(iter(_joined(self._part(word, Scheme.CASUAL) for word in words))), cost)
+                for words, cost in numeral_readings(part)
+            )
+        if _PLAIN_DEVANAGARI.match(part):
+            return self._devanagari(part)
+        if scheme is Scheme.CASUAL or _HUM.fullmatch(part.lower()) or _STRETCHED.search(part):
+            return self._casual(part)
+        # Hindi typists leave out a final silent "a", but in Sanskrit the virama that this leaves is meant.
+        exact = to_devanagari(part, scheme)
+        readings = [
+            *self._devanagari(exact.removesuffix(VIRAMA)).items(),
+            *_dearer(self._devanagari(exact), _OTHER_FORM),
+        ]
+        if part.isascii() and part.isalpha():  # English, or a lapse into casual spelling
+            english = part.lower() in self._english_words and part.lower() not in self._song_words[0]
+            readings += _dearer(self._casual(part), -_OTHER_FORM if english else _OTHER_LANGUAGE)[:2]
+        return _cheapest(readings)
+
+    def _devanagari(self, word: str) -> Readings:
+        word = normalise(word)
+        if _HUM.fullmatch(word):
+            return self._hum()
+        letters = spell_out(word)
+        return self._spoken(letters) if letters else {}
+
+    @staticmethod
+    def _hum() -> Readings:
+        return {
+            to_sounds(hum.split()): cost for hum, cost in (("h m", 0.0), ("m", 0.0), ("h a m", 1.0), ("h uu~", 1.0))
+        }
+
+    def _by_rule(self, letters: str) -> str:
+        return rewrite(EDGE + shipped_schwa_model().speak(letters) + EDGE, self._rules)[1:-1]
+
+    def _spoken(self, letters: str) -> Readings:
+        forms = [*self._exceptions.get(letters, ()), self._by_rule(letters)]
+        if twin := self._nukta_twins.get(letters):
+            # ड and ढ typed for the flaps are slips, whereas ज for ज़ is also how many people sing.
+            forms.insert(0 if twin.translate(_FLAP_MISSED) == letters else len(forms), self._by_rule(twin))
+        if len(forms) == 1:
+            return {forms[0]: 0.0}
+        return {form: _OTHER_FORM * bool(rank) for rank, form in enumerate(dict.fromkeys(forms))}
+
+    def _casual(self, word: str) -> Readings:
+        word = re.sub("[\u0300-\u036f.]", "", unicodedata.normalize("NFKD", word.lower().replace("’", "'")))
+        if _HUM.fullmatch(word):
+            return self._hum()
+        if _STRETCHED.search(word):
+            short, long = _STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)
+            known = self._song_words[0].keys() | self._english_words
+            prefer_long = long in known if short not in known else False
+            prefer_long |= short not in known and "aaa" in word
+            first, second = (long, short) if prefer_long else (short, long)
+            return _cheapest([*self._casual(first).items(), *_dearer(self._casual(second), _OTHER_LANGUAGE)])
+        listed = self._song_words[0].get(word, [])
+        plain = word.replace("'", "")
+        if not listed and not re.fullmatch("[a-z]+", plain):
+            return {}
+        readings = [r for rank, letters in enumerate(listed) for r in _dearer(self._spoken(letters), float(rank))]
+        english = english_sounds(word) or english_sounds(plain)
+        is_english = bool(english) and (word in self._english_words or plain != word)
+        if plain.isalpha():
+            readings += _dearer(self._guessed(plain), _UNLISTED if listed or is_english else 0.0)
+        english_cost = 0.0 if is_english and not listed else _OTHER_LANGUAGE
+        return _cheapest([*readings, *((sounds, english_cost + rank) for rank, sounds in enumerate(english))])
+
+    def _guessed(self, word: str) -> Readings:
+        from svsprep.text.romanised import shipped_romanisation_model  # Devanagari has no need of it
+
+        known, chances = shipped_schwa_model().words, dict[tuple[str, ...], tuple[str, float]]()
+        for letters, cost in sorted(shipped_romanisation_model().spellings(word).items(), key=lambda item: item[1]):
+            if "z" in word and "j" not in word:  # the training list often leaves the nukta out
+                letters = letters.replace("ज", "\u095b")
+            if is_spelt_out(letters):
+                cost -= _SONG_WORD if letters in self._song_words[1] else _KNOWN_WORD * (letters in known)
+                sounds = next(iter(self._spoken(letters)))
+                sounds, chance = chances.get(phones := to_phones(sounds), (sounds, 0.0))
+                chances[phones] = sounds, chance + math.exp(-cost)
+        return _cheapest((sounds, -math.log(chance)) for sounds, chance in chances.values())
+
+    @cached_property
+    def _nukta_twins(self) -> dict[str, str]:
+        """Known words with a nukta, under their spelling without it."""
+        dotted = re.compile("[\u0958-\u095e]")
+        return {
+            word.translate(_WITHOUT_NUKTA): word for word in sorted(filter(dotted.search, shipped_schwa_model().words))
+        }
+
+    @cached_property
+    def _song_words(self) -> tuple[dict[str, list[str]], set[str]]:
+        """The words that each listed spelling means, and all the words."""
+        meanings: dict[str, list[str]] = {}
+        words = set()
+        for _, cells in read_rows(HINDI_FOLDER / "song-words.tsv"):
+            words.update(map(_letters, cells[0].split()))
+            for spelling in " ".join(cells[1:]).split():
+                meanings.setdefault(spelling, []).append(_letters(cells[0]))
+        return meanings, words
+
+    @cached_property
+    def _english_words(self) -> set[str]:
+        return {word for _, cells in read_rows(HINDI_FOLDER / "english-words.txt") for word in cells[0].split()}
