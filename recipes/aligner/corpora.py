@@ -1,6 +1,7 @@
 """The recordings that the shipped aligner learns from."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,13 +15,15 @@ from svsprep.align.features import MEL, mel_power
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.files import read_text, write_text
 from svsprep.core.phones import PhoneSet
-from svsprep.core.records import PAUSES, Phone, Phrase, Span
+from svsprep.core.records import Phone, Phrase, Span
 from svsprep.demo.resing import Style, Tone, resing
+from svsprep.demo.songs import sing_song
 from svsprep.text.language import Language
 from svsprep.text.sheets import read_sheet
 
 PJS_TRAINING_SONGS = range(1, 76)  # the other ten test the voice
 HELD_OUT_STATIONS = ("chandigarh", "ranchi")
+_SYNTHETIC_SONGS = 150
 _READ_SPELLINGS = {"v": "w", "e": "ee", "o": "oo", "oo": "ou"}
 
 
@@ -76,6 +79,11 @@ def hindi_speech(data: Path, language: Language) -> list[HeardSong]:
     return clips
 
 
+def _odds_of_holding(label: str, phone_set: PhoneSet) -> float:
+    hummed = phone_set.has(label, "nasal") or phone_set.has(label, "lateral")
+    return 1 if phone_set.is_vowel(label) else 0.2 * hummed
+
+
 def sung_example(path: Path, phrase: Phrase, phone_set: PhoneSet, rng: np.random.Generator) -> Example | None:
     """A stretch of aligned speech, on a random melody in a random register."""
     first = rng.integers(max(1, len(phrase.words) - 8))
@@ -94,7 +102,7 @@ def sung_example(path: Path, phrase: Phrase, phone_set: PhoneSet, rng: np.random
             for _ in range(rng.choice([1, 2, 4], p=[0.75, 0.18, 0.07]))
         ]
         for index, phone in enumerate(phones)
-        if phone.label not in PAUSES and phone.label in phone_set and phone_set.is_vowel(phone.label)
+        if phone.label in phone_set and rng.random() < _odds_of_holding(phone.label, phone_set)
     }
     if not vowels:
         return None
@@ -103,3 +111,21 @@ def sung_example(path: Path, phrase: Phrase, phone_set: PhoneSet, rng: np.random
     )
     sung = resing(speech, phones, vowels, style, int(rng.integers(2**31)))
     return make_example(mel_power(sung.audio), sung.phones, phone_set)
+
+
+def synthetic_examples(speech: Sequence[HeardSong], phone_set: PhoneSet, rng: np.random.Generator) -> list[Example]:
+    """Words of the speech, sung by the synthesiser that makes the quickstart's songs."""
+    vocabulary = sorted(
+        {
+            word.text
+            for clip in speech
+            if clip.song.audio.parent.name == "news"
+            for word in clip.song.sheet.words
+            if word.pronunciations
+        }
+    )
+    examples = []
+    for key in range(_SYNTHETIC_SONGS):
+        audio, phrase = sing_song("", [" ".join(rng.choice(vocabulary, 5))], key)
+        examples.append(make_example(mel_power(audio), phrase.phones, phone_set))
+    return examples

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from recipes.aligner.corpora import hindi_speech, pjs_examples, sung_example
+from recipes.aligner.corpora import hindi_speech, pjs_examples, sung_example, synthetic_examples
 from svsprep.align.adaptation import trusted_phrases
 from svsprep.align.decoder import DecodeSettings
+from svsprep.align.evidence import EvidenceWeights
 from svsprep.align.examples import make_example
 from svsprep.align.graph import GraphCosts
 from svsprep.align.model import AcousticModel, ModelInfo
@@ -24,18 +25,21 @@ class Round:
     steps: int
     learning_rate: float
     trusted_share: float  # of the speech's words
-    crops: tuple[int, int, int]  # in each batch: pjs, speech, speech made into song
+    crops: tuple[int, int, int, int]  # in each batch: pjs, speech, speech made into song, synthetic song
 
 
 ROUNDS = (
-    Round(700, 3e-3, 0, (16, 0, 0)),
-    Round(500, 2e-3, 0.6, (6, 10, 0)),
-    Round(700, 2e-3, 0.8, (5, 11, 0)),
-    Round(1500, 2e-3, 0.9, (4, 8, 4)),
-    Round(9000, 2e-3, 0.93, (4, 6, 6)),
+    Round(700, 3e-3, 0, (16, 0, 0, 0)),
+    Round(500, 2e-3, 0.6, (6, 10, 0, 0)),
+    Round(700, 2e-3, 0.8, (5, 11, 0, 0)),
+    Round(1200, 2e-3, 0.88, (5, 11, 0, 0)),
+    Round(11000, 2e-3, 0.92, (5, 5, 5, 1)),
 )
 # The transcripts are nearly right, and a young model must not escape from them.
-AS_WRITTEN = DecodeSettings(unwritten_frame=4, costs=GraphCosts(jump_to_line=60, jump_in_line=40))
+AS_WRITTEN = DecodeSettings(
+    weights=EvidenceWeights(frame=0.4, vowel_quality=1, steady_frame=1, against_silence=2.5),
+    costs=GraphCosts(pause=3, jump_to_line=60, jump_in_line=40),
+)
 
 
 def main(data: Path, out: Path) -> None:
@@ -58,6 +62,8 @@ def main(data: Path, out: Path) -> None:
         if plan.crops[2]:
             sung = (sung_example(clip.song.audio, phrase, hindi.phone_set, rng) for clip, phrase in labelled)
             corpora.append(Corpus([example for example in sung if example], hindi.phone_set, plan.crops[2]))
+        if plan.crops[3]:
+            corpora.append(Corpus(synthetic_examples(speech, hindi.phone_set, rng), hindi.phone_set, plan.crops[3]))
         settings = TrainingSettings(steps=plan.steps, learning_rate=plan.learning_rate, backgrounds=300)
         losses = list(train_steps(model.network, corpora, settings, rng))
         print(f"round {number}: loss {np.mean(losses[-100:]):.3f}", flush=True)

@@ -15,6 +15,7 @@ from svsprep.core.sheet import Sheet
 @dataclass(frozen=True)
 class Alignment:
     phrase: Phrase
+    sheet_words: tuple[int, ...]  # for each word of the phrase, its index in the sheet's words
     unsung: tuple[int, ...]  # indexes into the sheet's words
     wrong_sheet: bool
 
@@ -25,4 +26,4 @@ def align_song(
     scores = model.score(mel_power(audio), phone_set)
     decoded = decode(Phrase(0.0, audio.duration, id), scores, sheet, regions, phone_set, DecodeSettings())
     unsung = sorted(set(range(len(sheet.words))) - set(decoded.sheet_words))
-    return Alignment(decoded.phrase, tuple(unsung), not decoded.phrase.words)
+    return Alignment(decoded.phrase, decoded.sheet_words, tuple(unsung), not decoded.phrase.words)

@@ -15,8 +15,9 @@ from svsprep.core.settings import Settings
 class Augmentation(Settings):
     formant_shift: float = 0.16  # the largest, as a log ratio
     reverb_share: float = 0.35
-    background_share: float = 0.75
-    loudest_background_db: float = -8.0
+    background_share: float = 0.6
+    loudest_background_db: float = -6.0
+    dynamics_db: float = 24.0  # how far a phrase, or one syllable of it, may fall below the singer's level
     colour_db: float = 4.0
     masked_bins: int = 10
 
@@ -31,7 +32,7 @@ class Augmenter:
     def __call__(self, power: NDArray[np.float32]) -> Tensor:
         """From one crop's mel power (frames, bins) to the network's input."""
         rng, settings = self._rng, self._settings
-        power = self._shift_formants(power)
+        power = self._shift_formants(power) * self._dynamics(len(power))
         if rng.random() < settings.reverb_share:
             power = power + self._reverb(power)
         if rng.random() < settings.background_share:
@@ -48,6 +49,11 @@ class Augmenter:
         sources = np.interp(self._centres * ratio, self._centres, self._bins)
         return power @ np.maximum(0, 1 - np.abs(self._bins[:, None] - sources)).astype(np.float32)
 
+    def _dynamics(self, frames: int) -> NDArray[np.float32]:
+        knots = np.sort(self._rng.uniform(0, frames, 4))
+        falls = self._settings.dynamics_db * self._rng.random() * self._rng.random(4) ** 2
+        return (10 ** (-np.interp(np.arange(frames), knots, falls) / 10)).astype(np.float32)[:, None]
+
     def _reverb(self, power: NDArray[np.float32]) -> NDArray[np.float32]:
         rng = self._rng
         decay = 1e-6 ** (FRAME_S / rng.uniform(0.2, 2.0))
@@ -60,12 +66,13 @@ class Augmenter:
     def _background(self, frames: int) -> NDArray[np.float32]:
         sound = self._backgrounds[self._rng.integers(len(self._backgrounds))]
         first = self._rng.integers(len(sound) - frames)
-        return sound[first : first + frames] * 10 ** (self._rng.uniform(-45, self._settings.loudest_background_db) / 10)
+        return sound[first : first + frames] * 10 ** (self._rng.uniform(-55, self._settings.loudest_background_db) / 10)
 
     def _microphone(self) -> NDArray[np.float64]:
         rng = self._rng
         ripples = np.cos(np.pi * np.outer(np.arange(6), self._bins) / MEL.bins)
         db = rng.normal(0, self._settings.colour_db, 6) / [1, 1, 1.4, 2, 2, 2] @ ripples
+        db += 6 - self._settings.dynamics_db * rng.random() ** 2
         if rng.random() < 0.15:  # a telephone, or a low bit rate
             db -= np.clip(8 * (self._bins - rng.integers(48, MEL.bins)), 0, 50)
         return 10 ** (db / 10)

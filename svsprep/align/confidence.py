@@ -14,7 +14,7 @@ from svsprep.core.records import Phone, Phrase
 if TYPE_CHECKING:
     from svsprep.align.model import FrameScores
 
-DOUBTFUL = 0.3
+DOUBTFUL = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,5 +37,5 @@ def judge(phrase: Phrase) -> Verdict:
     if not phrase.words:
         return Verdict(0.0, "no words")
     worst = min(phrase.words, key=lambda word: word.confidence)
-    reason = f"does not sound like “{worst.text}”" if worst.confidence < DOUBTFUL else ""
+    reason = f"does not sound like its word: {worst.text}" if worst.confidence < DOUBTFUL else ""
     return Verdict(worst.confidence, reason)

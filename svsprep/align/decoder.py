@@ -10,24 +10,19 @@ from scipy.special import expit
 
 from svsprep.align.confidence import word_confidence
 from svsprep.align.durations import duration_costs
+from svsprep.align.evidence import EvidenceWeights, weigh
 from svsprep.align.graph import GraphCosts, build_graph, line_starts
 from svsprep.align.model import FrameScores
 from svsprep.align.search import best_path
-from svsprep.align.states import SILENCE_STATE
-from svsprep.core.frames import FRAME_S, to_frames
+from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet, syllabify
 from svsprep.core.records import SILENCE, UNWRITTEN, Phone, Phrase, Span, Word
 from svsprep.core.settings import Settings
 from svsprep.core.sheet import Sheet
 
-_REGION_MARGIN_S = 0.3  # a soft consonant may lie just outside a sung region
-
 
 class DecodeSettings(Settings):
-    state_weight: float = 0.3  # under 1, because neighbouring frames repeat the same evidence
-    worst_frame: float = 10.0  # the most that one frame can count against a state, in nats
-    start_weight: float = 0.8
-    unwritten_frame: float = 2.5  # how much worse than its best state a frame must fit the sheet to be unwritten
+    weights: EvidenceWeights = EvidenceWeights()
     beam: float = 120.0
     costs: GraphCosts = GraphCosts()
 
@@ -48,14 +43,8 @@ def decode(
 ) -> Decoded:
     """The words sung in `whole`, an empty phrase that gives the song's name and length."""
     graph = build_graph(sheet, phone_set, settings.costs)
-    states = np.maximum(scores.states, -settings.worst_frame)
-    silent = ~_near(regions, len(states))
-    states[silent] = -settings.worst_frame
-    states[silent, SILENCE_STATE] = 0
-    filler = states[:, SILENCE_STATE + 1 :].max(axis=1) - settings.unwritten_frame
-    states *= settings.state_weight
-    starts = settings.start_weight * np.maximum(scores.starts + 1, -5)
-    path = best_path(graph.arrays, states, settings.state_weight * filler, starts, *duration_costs(), settings.beam)
+    evidence = weigh(scores, regions, phone_set, settings.weights)
+    path = best_path(graph.arrays, *evidence, *duration_costs(), settings.beam)
     edges = [0.0, *_refine(path[:-1, 1], scores.starts).tolist(), whole.end]
 
     sheet_words, starts_of_lines = sheet.words, line_starts(sheet)
@@ -76,14 +65,6 @@ def decode(
     if phones:
         unwritten.append(Span(phones[0].start, phones[-1].end))
     return Decoded(Phrase(whole.start, whole.end, whole.id, tuple(words), unwritten=tuple(unwritten)), tuple(indexes))
-
-
-def _near(regions: Sequence[Span], frames: int) -> NDArray[np.bool_]:
-    near = np.zeros(frames, dtype=bool)
-    for region in regions:
-        first, stop = to_frames([max(0, region.start - _REGION_MARGIN_S), region.end + _REGION_MARGIN_S])
-        near[first:stop] = True
-    return near
 
 
 def _refine(frames: NDArray[np.int32], start_logits: NDArray[np.float32]) -> NDArray[np.float64]:

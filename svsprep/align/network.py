@@ -8,7 +8,7 @@ from svsprep.align.features import MEL
 from svsprep.align.states import DESCRIPTION_SIZE
 from svsprep.core.settings import Settings
 
-_FLOOR = 3e-8  # 75 dB under loud singing
+_FLOOR = 3e-9  # 85 dB under loud singing
 
 
 class NetworkShape(Settings):

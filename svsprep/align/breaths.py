@@ -1,0 +1,52 @@
+"""Breaths: swells of broad noise in the pauses between words."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
+
+from svsprep.core.frames import FRAME_S, runs, to_frames
+from svsprep.core.records import SILENCE, Phrase, Span
+
+_NOISE_BINS = slice(20, 56)  # 1 to 5.5 kHz
+_VOICE_BINS = slice(0, 14)  # under 700 Hz, where the echo of a vowel is strongest
+_OVER_FLOOR_DB = 6.0
+_QUIETEST_DB = -66.0  # in each bin, against the total power of loud singing
+_SWELL_DB = 3.0
+_BELOW_PEAK_DB = 18.0
+_SHORTEST_S, _LONGEST_S = 0.12, 1.5
+_SINGING_FOLLOWS_S = 1.0
+_SHORTEST_SILENCE_S = 0.04
+
+
+def find_breaths(phrase: Phrase, power: NDArray[np.float32]) -> tuple[Span, ...]:
+    """`power` is the aligner's mel spectrogram of the whole song."""
+    # A mean of logarithms rises with noise, and hardly with the harmonics of a drone.
+    level = uniform_filter1d(10 * np.log10(power[:, _NOISE_BINS] + 1e-10).mean(axis=1), 5)
+    voice = uniform_filter1d(10 * np.log10(power[:, _VOICE_BINS].mean(axis=1) + 1e-10), 5)
+    recorded = level[level > -95]  # digital silence is not the room's noise
+    if not len(recorded):
+        return ()
+    threshold = max(float(np.percentile(recorded, 2)) + _OVER_FLOOR_DB, _QUIETEST_DB)
+    breaths: list[Span] = []
+    for pause in (phone for phone in phrase.phones if phone.label == SILENCE):
+        first, stop = to_frames([pause.start, pause.end])
+        for start, end in _swells(level[first:stop], voice[first:stop], threshold) * FRAME_S + pause.start:
+            if _SHORTEST_S <= end - start <= _LONGEST_S and pause.end - end < _SINGING_FOLLOWS_S:
+                start = pause.start if start - pause.start < _SHORTEST_SILENCE_S else round(start, 4)
+                end = pause.end if pause.end - end < _SHORTEST_SILENCE_S else round(end, 4)
+                breaths.append(Span(float(start), float(end)))
+    return tuple(breaths)
+
+
+def _swells(level: NDArray[np.float32], voice: NDArray[np.float32], threshold: float) -> NDArray[np.intp]:
+    """The (start, stop) frames in one pause where noise grows, as an echo never does, and the voice does not."""
+    found = []
+    for start, stop in runs(level > threshold):
+        before = max(0, start - 3)
+        rise = level[before:stop] - np.minimum.accumulate(level[before:stop])
+        peak = before + int(np.argmax(rise))
+        if rise.max() >= _SWELL_DB and voice[peak] - level[peak] < 22:
+            dip = before + int(np.argmin(level[before : peak + 1]))
+            loud = dip + np.flatnonzero(level[dip:stop] > max(threshold, level[peak] - _BELOW_PEAK_DB))
+            found += [(loud[0], loud[-1] + 1)] if len(loud) else []
+    return np.array(found, dtype=np.intp).reshape(-1, 2)

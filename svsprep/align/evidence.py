@@ -1,0 +1,60 @@
+"""How much each frame says for each state. The network's scores overstate that, most of all in a held note."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
+from scipy.special import expit
+
+from svsprep.align.model import FrameScores
+from svsprep.align.states import PARTS, SILENCE_STATE, first_states
+from svsprep.core.frames import to_frames
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import Span
+from svsprep.core.settings import Settings
+
+_REGION_MARGIN_S = 1.0  # a whispered syllable may lie outside a sung region
+_CHANGE_FRAMES = 15
+
+
+class EvidenceWeights(Settings):
+    frame: float = 0.2  # under 1, because neighbouring frames repeat each other
+    steady_frame: float = 0.4  # of that, where nothing is changing
+    vowel_quality: float = 0.4  # singers colour their vowels freely, so which vowel it is counts for less
+    start: float = 0.8
+    worst_fit: float = 10.0  # the most that a frame can count against a state, in nats
+    against_silence: float = 4.0  # silence would otherwise take soft consonants and fading notes
+    against_unwritten: float = 4.0  # how badly frames must fit the sheet to be singing that is not on it
+
+
+class Evidence(NamedTuple):
+    states: NDArray[np.float32]  # (frames, states)
+    filler: NDArray[np.float32]  # (frames,)
+    starts: NDArray[np.float32]  # (frames,)
+
+
+def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, weights: EvidenceWeights) -> Evidence:
+    states = np.maximum(scores.states, -weights.worst_fit)
+    vowels = np.array([first for label, first in first_states(phone_set).items() if phone_set.is_vowel(label)], int)
+    for part in range(PARTS):
+        any_vowel = states[:, vowels + part].max(axis=1, keepdims=True, initial=-weights.worst_fit)
+        states[:, vowels + part] = any_vowel + weights.vowel_quality * (states[:, vowels + part] - any_vowel)
+    states[:, SILENCE_STATE] -= weights.against_silence
+    silent = ~_near(regions, len(states))
+    states[silent] = -weights.worst_fit
+    states[silent, SILENCE_STATE] = 0
+    filler = states[:, SILENCE_STATE + 1 :].max(axis=1) - weights.against_unwritten
+    changing = np.minimum(1, 4 * maximum_filter1d(expit(scores.starts), _CHANGE_FRAMES))
+    weight = weights.frame * (weights.steady_frame + (1 - weights.steady_frame) * changing)
+    states *= weight[:, None]
+    return Evidence(states, weight * filler, weights.start * np.maximum(scores.starts + 1, -5))
+
+
+def _near(regions: Sequence[Span], frames: int) -> NDArray[np.bool_]:
+    near = np.zeros(frames, dtype=bool)
+    for region in regions:
+        first, stop = to_frames([max(0, region.start - _REGION_MARGIN_S), region.end + _REGION_MARGIN_S])
+        near[first:stop] = True
+    return near
