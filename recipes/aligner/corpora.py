@@ -9,9 +9,9 @@ import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
-from svsprep.align.adaptation import AdaptationSong, HeardSong
 from svsprep.align.examples import Example, make_example
 from svsprep.align.features import MEL, mel_power
+from svsprep.align.self_labels import AdaptationSong, HeardSong
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.files import read_text, write_text
 from svsprep.core.phones import PhoneSet

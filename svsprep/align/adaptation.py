@@ -1,79 +1,36 @@
 """Self-training on one singer: align, learn from the words that fit, and align again."""
 
-import copy
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svsprep.align.augment import Augmentation
-from svsprep.align.decoder import DecodeSettings, decode
-from svsprep.align.examples import Example, make_example
-from svsprep.align.features import mel_power
+from svsprep.align.decoder import DecodeSettings
+from svsprep.align.features import MEL, mel_power
+from svsprep.align.front_end import load_front_end
 from svsprep.align.model import AcousticModel
+from svsprep.align.self_labels import AdaptationSong, HeardSong, self_labelled_example, trusted_phrases
 from svsprep.align.training import Corpus, TrainingSettings, train_steps
-from svsprep.core.audio import read_audio
+from svsprep.core.audio import read_recording
 from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
-from svsprep.core.records import Phrase, Span
 from svsprep.core.settings import Settings
-from svsprep.core.sheet import Sheet
 
 
 class AdaptSettings(Settings):
-    front_end: str | None = None
-    rounds: int = 4
-    steps: int = 150  # in each round
+    front_end: str | None = None  # a hub id or a folder
+    rounds: int = 3
+    steps: float = 40  # in each round, for one minute of audio; they grow as the square root of its length
+    most_minutes: float = 60  # more teaches little, so a larger collection is sampled
     crops: int = 12
     learning_rate: float = 7e-4
     trusted_share: float = 0.85
     seed: int = 0
     augmentation: Augmentation = Augmentation(
-        formant_shift=0.05, reverb_share=0.1, loudest_background_db=-15, colour_db=2
+        formant_shift=0.05, reverb_share=0.1, loudest_background_db=-15, dynamics_db=15, colour_db=2
     )
-
-
-@dataclass(frozen=True)
-class AdaptationSong:
-    audio: Path
-    sheet: Sheet
-    regions: Sequence[Span]
-    corrected: tuple[Phrase, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class HeardSong:
-    song: AdaptationSong
-    power: NDArray[np.float32]
-
-
-def trusted_phrases(
-    model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, share: float, settings: DecodeSettings
-) -> list[Phrase]:
-    """Each song aligned, with all but the best `share` of the words marked as unwritten so that they teach nothing."""
-    phrases = [
-        decode(
-            Phrase(0.0, len(heard.power) * FRAME_S, ""),
-            model.score(heard.power, phone_set),
-            heard.song.sheet,
-            heard.song.regions,
-            phone_set,
-            settings,
-        ).phrase
-        for heard in songs
-    ]
-    lowest = np.quantile([word.confidence for phrase in phrases for word in phrase.words] or [1], 1 - share)
-    return [
-        replace(
-            phrase,
-            words=tuple(word for word in phrase.words if word.confidence >= lowest),
-            unwritten=(*phrase.unwritten, *(Span(w.start, w.end) for w in phrase.words if w.confidence < lowest)),
-        )
-        for phrase in phrases
-    ]
 
 
 def adapt(
@@ -83,25 +40,37 @@ def adapt(
     settings: AdaptSettings,
     reporter: Reporter = SILENT,
 ) -> AcousticModel:
-    heard = [HeardSong(song, mel_power(read_audio(song.audio))) for song in songs]
-    return adapt_to_heard(model, heard, phone_set, settings, reporter)
+    """A copy of `model` that has learnt this singer, in a fixed and seeded number of steps."""
+    width = load_front_end(settings.front_end).width if settings.front_end else 0
+    heard = list(_listen(songs, settings, reporter))
+    return self_train(model.with_front_end(settings.front_end, width), heard, phone_set, settings, reporter)
 
 
-def adapt_to_heard(
+def _listen(songs: Sequence[AdaptationSong], settings: AdaptSettings, reporter: Reporter) -> Iterator[HeardSong]:
+    shuffled = (songs[index] for index in np.random.default_rng(settings.seed).permutation(len(songs)))
+    minutes = 0.0
+    for song in reporter.track("Listening to the singer", sorted(shuffled, key=lambda s: not s.corrected), len(songs)):
+        if minutes < settings.most_minutes:
+            audio = read_recording(song.audio, MEL.rate)
+            power = mel_power(audio)
+            minutes += audio.duration / 60
+            extra = load_front_end(settings.front_end)(audio, len(power)) if settings.front_end else None
+            yield HeardSong(song, power, extra)
+
+
+def self_train(
     model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, settings: AdaptSettings, reporter: Reporter
 ) -> AcousticModel:
-    model = copy.deepcopy(model)
+    """Changes `model` in place."""
+    minutes = sum(len(heard.power) for heard in songs) * FRAME_S / 60
+    steps = math.ceil(settings.steps * math.sqrt(min(minutes, settings.most_minutes)))
+    training = TrainingSettings(steps=steps, learning_rate=settings.learning_rate, augmentation=settings.augmentation)
     rng = np.random.default_rng(settings.seed)
-    training = TrainingSettings(
-        steps=settings.steps, learning_rate=settings.learning_rate, augmentation=settings.augmentation
-    )
     for done in range(settings.rounds):
         phrases = trusted_phrases(model, songs, phone_set, settings.trusted_share, DecodeSettings())
-        examples: list[Example] = [
-            make_example(s.power, p.phones, phone_set) for s, p in zip(songs, phrases, strict=True)
-        ]
+        examples = [self_labelled_example(*pair, phone_set) for pair in zip(songs, phrases, strict=True)]
         for step, _ in enumerate(
-            train_steps(model.network, [Corpus(examples, phone_set, settings.crops)], training, rng), 1
+            train_steps(model.network, [Corpus(examples, phone_set, settings.crops)], training, rng)
         ):
-            reporter.progress("Adapting the aligner", done * settings.steps + step, settings.rounds * settings.steps)
+            reporter.progress("Adapting the aligner", done * steps + step + 1, settings.rounds * steps)
     return model

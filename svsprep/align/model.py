@@ -55,6 +55,14 @@ class AcousticModel:
             scratch.write_bytes(safetensors.torch.save(weights))
         write_text(folder / "model.json", self.info.model_dump_json(indent=2) + "\n")
 
+    def with_front_end(self, source: str | None, width: int) -> "AcousticModel":
+        """A copy that also takes a front end's features, and ignores them until it is trained."""
+        shape = self.info.shape.model_copy(update={"front_end_width": width})
+        network = Network(shape)
+        blank = {name: torch.zeros_like(value) for name, value in network.state_dict().items()}
+        network.load_state_dict(blank | self.network.state_dict())
+        return AcousticModel(network, ModelInfo(shape=shape, front_end=source))
+
     @torch.inference_mode()
     def score(
         self, power: NDArray[np.float32], phone_set: PhoneSet, front_end: NDArray[np.float16] | None = None

@@ -9,6 +9,7 @@ from svsprep.align.states import DESCRIPTION_SIZE
 from svsprep.core.settings import Settings
 
 _FLOOR = 3e-9  # 85 dB under loud singing
+_FRONT_END_GAIN = 0.3  # its many inputs would otherwise swamp the mel within a few steps
 
 
 class NetworkShape(Settings):
@@ -63,7 +64,7 @@ class Network(nn.Module):
         spectral = self.spectral(log_mel[:, None].contiguous(memory_format=torch.channels_last))
         frames = self.project(spectral.permute(0, 2, 3, 1).flatten(2))
         if self.front_end is not None:
-            frames = frames + self.front_end(front_end)
+            frames = frames + _FRONT_END_GAIN * self.front_end(front_end)
         output = self.output(self.blocks(frames)).float()
         return output[..., 1:], output[..., 0] - 2
 

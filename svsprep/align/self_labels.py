@@ -1,0 +1,67 @@
+"""Training examples from a model's own alignments, and from the user's corrections where there are any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svsprep.align.decoder import DecodeSettings, decode
+from svsprep.align.examples import Example, make_example
+from svsprep.align.model import AcousticModel
+from svsprep.core.frames import FRAME_S
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import TOUCHING_S, UNWRITTEN, Phone, Phrase, Span
+from svsprep.core.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class AdaptationSong:
+    audio: Path
+    sheet: Sheet
+    regions: Sequence[Span]
+    corrected: tuple[Phrase, ...] = ()  # on the song's clock
+
+
+@dataclass(frozen=True, eq=False)
+class HeardSong:
+    song: AdaptationSong
+    power: NDArray[np.float32]
+    front_end: NDArray[np.float16] | None = None
+
+
+def _align(model: AcousticModel, heard: HeardSong, phone_set: PhoneSet, settings: DecodeSettings) -> Phrase:
+    whole = Phrase(0.0, len(heard.power) * FRAME_S, "")
+    if not heard.song.sheet.lines:
+        return replace(whole, unwritten=(Span(whole.start, whole.end),))
+    scores = model.score(heard.power, phone_set, heard.front_end)
+    return decode(whole, scores, heard.song.sheet, heard.song.regions, phone_set, settings).phrase
+
+
+def trusted_phrases(
+    model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, share: float, settings: DecodeSettings
+) -> list[Phrase]:
+    """Each song aligned, with all but the best `share` of the words marked as unwritten so that they teach nothing."""
+    phrases = [_align(model, heard, phone_set, settings) for heard in songs]
+    lowest = np.quantile([word.confidence for phrase in phrases for word in phrase.words] or [1], 1 - share)
+    return [
+        replace(
+            phrase,
+            words=tuple(word for word in phrase.words if word.confidence >= lowest),
+            unwritten=(*phrase.unwritten, *(Span(w.start, w.end) for w in phrase.words if w.confidence < lowest)),
+        )
+        for phrase in phrases
+    ]
+
+
+def self_labelled_example(heard: HeardSong, aligned: Phrase, phone_set: PhoneSet) -> Example:
+    phones = list(aligned.phones)
+    for truth in heard.song.corrected:
+        before = [phone for phone in phones if phone.end <= truth.start]
+        after = [phone for phone in phones if phone.start >= truth.end]
+        # What is left of a phone that the correction cuts through is unknown.
+        cut_before = Phone(before[-1].end if before else 0.0, truth.start, UNWRITTEN)
+        cut_after = Phone(truth.end, after[0].start if after else aligned.end, UNWRITTEN)
+        phones = [p for p in (*before, cut_before, *truth.phones, cut_after, *after) if p.duration > TOUCHING_S]
+    return make_example(heard.power, phones, phone_set, heard.front_end)
