@@ -19,7 +19,7 @@ from svsprep.text.schwa import CHOICES, features, places
 from svsprep.text.sounds import CONSONANTS, NASAL, SILENT, VISARGA, VOCALIC_R, VOWELS
 from svsprep.text.tables import read_rows
 
-SPARSENESS = 0.3
+SMALLEST_WEIGHT = 0.08
 PATTERNS = dict.fromkeys(CONSONANTS, "[CN]") | dict.fromkeys(VOWELS, "V~?")
 PATTERNS |= {"ह": "h", "य": "C?", SILENT: "(V|ᵊ|)", NASAL: "(~?N|~)", VISARGA: "h?V?", VOCALIC_R: "CV"}
 
@@ -51,8 +51,9 @@ def spoken(letters: str, ipa: str) -> str | None:
 
 def main(data: Path, output: Path) -> None:
     entries = [(spell_out(normalise(word)), ipa) for _, (word, ipa) in read_rows(data / "words/wikipron-train.tsv")]
-    words = {spell_out(normalise(cells[0])) for _, cells in read_rows(data / "words/dakshina-train.tsv")}
-    words = (words | {letters for letters, _ in entries}) - {""}
+    dictionary = {letters for letters, _ in entries} - {""}
+    words = {spell_out(normalise(cells[0])) for _, cells in read_rows(data / "words/dakshina-train.tsv")} - {""}
+    words |= dictionary
     targets: dict[str, str] = {}
     for letters, ipa in entries:
         if letters and (target := spoken(letters, ipa)):
@@ -67,11 +68,12 @@ def main(data: Path, output: Path) -> None:
     vectoriser = DictVectorizer()
     matrix = vectoriser.fit_transform(rows)
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    model = LogisticRegression(C=1 / SPARSENESS, l1_ratio=1, solver="liblinear", fit_intercept=False, random_state=0)
+    model = LogisticRegression(C=10, solver="liblinear", fit_intercept=False, random_state=0)
     weights = zip(vectoriser.feature_names_, model.fit(matrix, labels).coef_[0].round(2), strict=True)
-    kept = {name: weight for name, weight in weights if weight}
+    kept = {name: weight for name, weight in weights if abs(weight) >= SMALLEST_WEIGHT}
     write_text(output / "schwa.json", json.dumps(kept, ensure_ascii=False, indent=0) + "\n")
-    write_text(output / "words.txt", "\n".join(sorted(words)) + "\n")
+    write_text(output / "dictionary-words.txt", "\n".join(sorted(dictionary)) + "\n")
+    write_text(output / "other-words.txt", "\n".join(sorted(words - dictionary)) + "\n")
 
 
 if __name__ == "__main__":

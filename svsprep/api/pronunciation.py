@@ -12,12 +12,14 @@ from svsprep.text.schemes import recognise_scheme
 _PUNCTUATION = ' \t,;!?"“”‘()[]।॥|…\ufeff'
 
 
-def g2p(words: Sequence[str], *, lexicon: Path | None = None, phones: Path | None = None) -> Iterator[SheetWord]:
+def g2p(
+    words: Sequence[str], *, top: int | None = None, lexicon: Path | None = None, phones: Path | None = None
+) -> Iterator[SheetWord]:
     """Each word with its pronunciations, best first, or with none if it cannot be pronounced."""
     language = load_language(lexicon, phones)
     scheme = recognise_scheme(" ".join(words))
     for word in words:
-        found = language.listed(word) or language.pronounce(word.strip(_PUNCTUATION).rstrip("."), scheme)
+        found = language.listed(word)[:top] or language.pronounce(word.strip(_PUNCTUATION).rstrip("."), scheme, top)
         yield SheetWord(word, found)
 
 

@@ -46,7 +46,7 @@ def g2p(
         if path := next((word for word in words or () if "/" in word or word.endswith((".txt", ".lrc"))), None):
             raise SvsprepError(f"{path} is a path, not a word; for lyric sheets, use --songs {path}")
         given = " ".join(words).split() if words else _standard_input()
-        found, top = list(api.g2p(given, lexicon=lexicon, phones=phones)), top or 1
+        found = list(api.g2p(given, top=top or 1, lexicon=lexicon, phones=phones))
         problems = [f"cannot pronounce {word.text!r}" for word in found if not word.pronunciations]
 
     # A dictionary needs the data set's own labels. Single words follow the Common Label Set.

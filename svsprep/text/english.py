@@ -30,4 +30,7 @@ def english_sounds(word: str) -> list[str]:
         return english_sounds(word.removesuffix("'") + "g") if word.endswith("in'") else []
     entries = re.findall(rf"\n{re.escape(word)}(?:\(\d\))? ([A-Z0-2 ]+)", text[start : start + 400])
     names = rf"\b(?:{'|'.join(sorted(table, key=len, reverse=True))})\b"
-    return ["".join(table[name] for name in re.findall(names, re.sub(r"\d", "", entry))) for entry in entries]
+    return [
+        "".join(table[name] for name in re.findall(names, re.sub(r"\d", "", entry).strip() + " END"))
+        for entry in entries
+    ]

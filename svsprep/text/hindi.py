@@ -3,17 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 from svsprep.core.sheet import Pronunciation
-from svsprep.text.devanagari import VIRAMA, is_spelt_out, normalise, spell_out
+from svsprep.text.devanagari import VIRAMA, normalise, spell_out
 from svsprep.text.english import english_sounds
 from svsprep.text.numerals import numeral_readings
 from svsprep.text.rules import EDGE, read_rules, read_variants, rewrite, vary
 from svsprep.text.schemes import Scheme, recognise_scheme, to_devanagari
 from svsprep.text.schwa import shipped_schwa_model
-from svsprep.text.sounds import to_phones, to_sounds
+from svsprep.text.sounds import WITHOUT_NUKTA, to_phones, to_sounds
 from svsprep.text.tables import HINDI_FOLDER, read_rows
 
 Readings = dict[str, float]  # spoken forms as sounds, with their costs
@@ -28,15 +28,14 @@ _OTHER_FORM = 0.5
 _OTHER_LANGUAGE = 2.0
 _UNLISTED = 3.0
 _DEAREST_READING = 6.0
-_KNOWN_WORD = 1.0
-_SONG_WORD = 4.0
 
 _DEVANAGARI = "\u0900-\u0963\u0970-\u097f\u200b-\u200d"
 _PLAIN_DEVANAGARI = re.compile(f"[{_DEVANAGARI}]+")
 _PARTS = re.compile(rf"[{_DEVANAGARI}][{_DEVANAGARI}:'’]*|\d+|[^{_DEVANAGARI}\d\s\-‐–—]+")
 _HUM = re.compile("h+m+|m{2,}|(?:ह्|म्)+म्?|हम्(?:म्?)+|हम{2,}|म{3,}")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
-_WITHOUT_NUKTA = str.maketrans("\u0958\u0959\u095a\u095b\u095c\u095d\u095e", "कखगजडढफ")
+_ALIKE = {"इ": "ई", "उ": "ऊ", "ष": "श", "ँ": "न", "ण": "न", "ञ": "न", "ङ": "न"}
+_AS_SUNG = re.compile("[इउ]$|ष|[ँणञङ](?=[क-ह])")
 _FLAP_MISSED = str.maketrans("\u095c\u095d", "डढ")
 
 
@@ -73,7 +72,7 @@ class Hindi:
             for _, (word, *forms) in read_rows(HINDI_FOLDER / "exceptions.tsv")
         }
 
-    def pronounce(self, word: str, scheme: Scheme | None = None) -> tuple[Pronunciation, ...]:
+    def pronounce(self, word: str, scheme: Scheme | None = None, most: int | None = None) -> tuple[Pronunciation, ...]:
         """Each way of reading the word, and then their sung variants. Both runs are in order of cost."""
         if len(word) > _LONGEST_WORD:
             return ()
@@ -86,21 +85,30 @@ class Hindi:
         if not any(readings):
             return ()
         costs = {to_phones(sounds): cost for sounds, cost in readings.items()}
-        for sounds, cost in vary(readings, self._variants, limit):
+        wants_variants = most is None or most > len(costs)
+        for sounds, cost in vary(readings, self._variants, limit) if wants_variants else ():
             phones = to_phones(sounds)
             costs[phones] = min(cost, costs.get(phones, cost))
-        return tuple([Pronunciation(phones, round(cost, 2)) for phones, cost in costs.items()][:limit])
+        return tuple([Pronunciation(phones, round(cost, 2)) for phones, cost in costs.items()][:limit][:most])
+
+    def is_english(self, words: Sequence[str]) -> bool:
+        """Whether most of the words that can be in only one of the two languages are English."""
+        english = [word.lower() for word in words if word.lower() in self._english_words]
+        if not english:
+            return False
+        surely_english = sum(word not in self._song_words[0] for word in english)
+        return surely_english > sum(not word.isdecimal() for word in words) - len(english)
 
     def _part(self, part: str, scheme: Scheme) -> Readings:
         if part.isdecimal():
             return _cheapest(
-                (next(iter(_joined(self._part(word, Scheme.CASUAL) for word in words))), cost)
+                (next(iter(_joined(self._part(word, Scheme.ENGLISH) for word in words))), cost)
                 for words, cost in numeral_readings(part)
             )
         if _PLAIN_DEVANAGARI.match(part):
             return self._devanagari(part)
-        if scheme is Scheme.CASUAL or _HUM.fullmatch(part.lower()) or _STRETCHED.search(part):
-            return self._casual(part)
+        if scheme in (Scheme.CASUAL, Scheme.ENGLISH) or _HUM.fullmatch(part.lower()) or _STRETCHED.search(part):
+            return self._casual(part, in_english=scheme is Scheme.ENGLISH)
         # Hindi typists leave out a final silent "a", but in Sanskrit the virama that this leaves is meant.
         exact = to_devanagari(part, scheme)
         readings = [
@@ -137,49 +145,51 @@ class Hindi:
             return {forms[0]: 0.0}
         return {form: _OTHER_FORM * bool(rank) for rank, form in enumerate(dict.fromkeys(forms))}
 
-    def _casual(self, word: str) -> Readings:
+    def _casual(self, word: str, in_english: bool = False) -> Readings:
         word = re.sub("[\u0300-\u036f.]", "", unicodedata.normalize("NFKD", word.lower().replace("’", "'")))
         if _HUM.fullmatch(word):
             return self._hum()
         if _STRETCHED.search(word):
-            short, long = _STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)
-            known = self._song_words[0].keys() | self._english_words
-            prefer_long = long in known if short not in known else False
-            prefer_long |= short not in known and "aaa" in word
-            first, second = (long, short) if prefer_long else (short, long)
-            return _cheapest([*self._casual(first).items(), *_dearer(self._casual(second), _OTHER_LANGUAGE)])
-        listed = self._song_words[0].get(word, [])
-        plain = word.replace("'", "")
-        if not listed and not re.fullmatch("[a-z]+", plain):
-            return {}
+            likely, other = self._unstretched(word)
+            return _cheapest([*self._casual(likely).items(), *_dearer(self._casual(other), _OTHER_LANGUAGE)])
+        listed, plain = self._song_words[0].get(word, []), word.replace("'", "")
         readings = [r for rank, letters in enumerate(listed) for r in _dearer(self._spoken(letters), float(rank))]
+        if not re.fullmatch("[a-z]+", plain):
+            return _cheapest(readings)
         english = english_sounds(word) or english_sounds(plain)
-        is_english = bool(english) and (word in self._english_words or plain != word)
-        if plain.isalpha():
-            readings += _dearer(self._guessed(plain), _UNLISTED if listed or is_english else 0.0)
-        english_cost = 0.0 if is_english and not listed else _OTHER_LANGUAGE
+        common = word in self._english_words or plain != word
+        is_english = bool(english) and ((in_english and common) if listed else (in_english or common))
+        readings += _dearer(self._guessed(plain, english), _UNLISTED if listed or is_english else 0.0)
+        english_cost = -_OTHER_FORM if is_english else _OTHER_LANGUAGE if common else _UNLISTED
         return _cheapest([*readings, *((sounds, english_cost + rank) for rank, sounds in enumerate(english))])
 
-    def _guessed(self, word: str) -> Readings:
-        from svsprep.text.romanised import shipped_romanisation_model  # Devanagari has no need of it
+    def _unstretched(self, word: str) -> tuple[str, str]:
+        """The two spellings that `hooo` may be drawn out from, the likelier first."""
+        short, long = _STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)
+        known = self._song_words[0].keys() | self._english_words
+        return (long, short) if short not in known and (long in known or "aaa" in word) else (short, long)
 
-        known, chances = shipped_schwa_model().words, dict[tuple[str, ...], tuple[str, float]]()
-        for letters, cost in sorted(shipped_romanisation_model().spellings(word).items(), key=lambda item: item[1]):
-            if "z" in word and "j" not in word:  # the training list often leaves the nukta out
-                letters = letters.replace("ज", "\u095b")
-            if is_spelt_out(letters):
-                cost -= _SONG_WORD if letters in self._song_words[1] else _KNOWN_WORD * (letters in known)
-                sounds = next(iter(self._spoken(letters)))
-                sounds, chance = chances.get(phones := to_phones(sounds), (sounds, 0.0))
-                chances[phones] = sounds, chance + math.exp(-cost)
-        return _cheapest((sounds, -math.log(chance)) for sounds, chance in chances.values())
+    def _guessed(self, word: str, english: Sequence[str]) -> Readings:
+        from svsprep.text.romanised import ranked_spellings  # Devanagari has no need of it
+
+        speak = cache(lambda letters: next(iter(self._spoken(letters))))
+        chances: dict[tuple[str, ...], tuple[str, float]] = {}
+        for letters, cost in ranked_spellings(word, english, speak, self._song_words[1]):
+            # Spellings that differ only as sung variants do are one reading.
+            key = to_phones(_AS_SUNG.sub(lambda match: _ALIKE[match[0]], speak(letters)))
+            sounds, chance = chances.get(key, (speak(letters), 0.0))
+            chances[key] = sounds, chance + math.exp(-min(cost, 50))
+        readings = [(sounds, -math.log(chance)) for sounds, chance in chances.values()]
+        if "z" in word and "j" not in word:  # the typist means it, though the training lists often lack the nukta
+            readings += [(sounds.replace("ज", "\u095b"), cost - _OTHER_FORM) for sounds, cost in readings]
+        return _cheapest(readings)
 
     @cached_property
     def _nukta_twins(self) -> dict[str, str]:
         """Known words with a nukta, under their spelling without it."""
         dotted = re.compile("[\u0958-\u095e]")
         return {
-            word.translate(_WITHOUT_NUKTA): word for word in sorted(filter(dotted.search, shipped_schwa_model().words))
+            word.translate(WITHOUT_NUKTA): word for word in sorted(filter(dotted.search, shipped_schwa_model().words))
         }
 
     @cached_property

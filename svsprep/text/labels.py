@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from svsprep.text.devanagari import normalise
+from svsprep.text.lrc import TimedLine
 from svsprep.text.tables import HINDI_FOLDER, read_rows
 
 _DEVANAGARI = "[\u0900-\u0963]"
@@ -15,6 +16,8 @@ _LABEL = re.compile(r"\s*([^:\[\]।॥|]{1,40}?)\s*:(?!:)-?")
 _DASHED = re.compile(r"\s*([^-–—=]{1,40}?)(?:\s[-–—=]|[-–—=]\s)\s*[^\d\s]")
 _BYLINE = re.compile(r"\s*(.{1,30}?)\sby\s", re.IGNORECASE)
 _BRACKETED = re.compile(r"[\[({<]([^\[\](){}<>]{1,80})[\])}>]|(?:[।॥|]{1,2})([^।॥|]{1,20})(?:[।॥|]{1,2}|$)")
+_LYRICS = re.compile(r"\blyrics\b|लिरिक्स", re.IGNORECASE)
+_TITLE_LINES = 2
 _WEB_PAGE = re.compile(
     r"https?://|www\.|\w\.(?:com|org|net)\b|©|^\s*(?:\d+ contributors?|you might also like\s*$|\d*embed\s*$)", re.I
 )
@@ -35,16 +38,44 @@ def _all_are(text: str, *kinds: str) -> bool:
     return bool(words & _vocabulary(*kinds)) and words <= _vocabulary(*kinds, "joiner")
 
 
-def is_credit(line: str) -> bool:
-    """`Singer: Lata`, `गीतकार / Lyricist: शैलेन्द्र`, `Music by ...`, or a scrap of a web page."""
-    label = _LABEL.match(line) or _BYLINE.match(line)
-    return bool(_WEB_PAGE.search(line) or (label and _all_are(label[1], "credit") and _WORD.search(line, label.end())))
+def _credit_label(line: str, *forms: re.Pattern[str]) -> str:
+    for form in forms:
+        if (label := form.match(line)) and _all_are(label[1], "credit") and line[label.end() :].strip():
+            return _key(label[1])
+    return ""
 
 
-def may_be_credit(line: str) -> bool:
-    """`Film - Aashiqui` or `Tum Hi Ho Lyrics`, but also a sung line such as `गीत - गाता चल`."""
-    label = _DASHED.match(line)
-    return bool((label and _all_are(label[1], "credit")) or re.search(r"\blyrics\b|लिरिक्स", line, re.IGNORECASE))
+def _titles(lines: Sequence[TimedLine], filled: Sequence[int]) -> set[int]:
+    timed = [index for index in filled if lines[index].time is not None]
+    if timed:
+        return {index for index in filled if index < timed[0]}
+    titles = {index for index in filled if lines[index].text.startswith(("# ", "## "))}
+    if len(filled) > 1:
+        first, second = lines[filled[0]].text, lines[filled[1]].text
+        apart = filled[1] > filled[0] + 1 or first.isascii() != second.isascii() or first.istitle() or first.isupper()
+        if apart or second.casefold().startswith(first.casefold() + " "):
+            titles.add(filled[0])
+    return titles
+
+
+def credits_and_titles(lines: Sequence[TimedLine]) -> tuple[set[int], set[int]]:
+    """The indexes of the lines that are surely not sung, and of those that only may not be."""
+    filled = [index for index, line in enumerate(lines) if line.text]
+    labels = {index: _credit_label(lines[index].text, _LABEL, _BYLINE, _DASHED) for index in filled}
+    uses = Counter(labels.values())
+    # A label that comes back, such as गायक in a duet, is a cue.
+    credits = {i for i in filled if (labels[i] and uses[labels[i]] == 1) or _LYRICS.search(lines[i].text)}
+    others = [index for index in filled if index not in credits]
+    on_top = {index for index in credits if len(others) <= _TITLE_LINES or index < others[_TITLE_LINES]}
+    # On its own, "गीत - गाता चल" may be a line of the song.
+    unsung = {i for i in on_top if len(on_top) > 1 or not labels[i] or _credit_label(lines[i].text, _LABEL, _BYLINE)}
+    unsung |= {index for index in filled if _WEB_PAGE.search(lines[index].text)}
+    above_credits = {index for index in others if index < max(on_top, default=0)}
+    return unsung, credits | above_credits | _titles(lines, filled)
+
+
+def may_be_section(line: str) -> bool:
+    return _all_are(line, "section")
 
 
 def without_sections(line: str) -> str:
@@ -59,12 +90,7 @@ def without_sections(line: str) -> str:
         return " " if _all_are(name, "section") or (is_cue and not sung_again) else match[0]
 
     line = _BRACKETED.sub(replacement, line)
-    return "" if _all_are(line, "section") and len(_WORD.findall(line)) <= 2 and not _is_echo(line) else line
-
-
-def _is_echo(line: str) -> bool:
-    words = _WORD.findall(line.lower())
-    return len(set(words)) < len(words)
+    return "" if _all_are(line, "section") and re.search(r"[\w\s] \d+\W*$|[:=*]", line) else line
 
 
 class Cues:

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -50,9 +50,13 @@ class Language:
         key = key if key in self._entries else self._caseless.get(_caseless(key), "")
         return tuple(self._entries.get(key, {}).values())
 
-    def pronounce(self, word: str, scheme: Scheme | None = None) -> tuple[Pronunciation, ...]:
+    def line_scheme(self, words: Sequence[str], scheme: Scheme) -> Scheme:
+        """The sheet's scheme, unless this line of it is in English."""
+        return Scheme.ENGLISH if self._hindi and self._hindi.is_english(words) else scheme
+
+    def pronounce(self, word: str, scheme: Scheme | None = None, most: int | None = None) -> tuple[Pronunciation, ...]:
         """The best first; none if the word cannot be pronounced. With no scheme, the word's own letters tell it."""
-        return self.listed(word) or (self._hindi.pronounce(word, scheme) if self._hindi else ())
+        return self.listed(word)[:most] or (self._hindi.pronounce(word, scheme, most) if self._hindi else ())
 
 
 def _caseless(word: str) -> str:

@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +23,7 @@ def _entries(path: Path) -> Iterator[tuple[int, str, list[str]]]:
     """The line number, key and other items of each row. A spreadsheet's separators and quotes do as well as tabs."""
     first = True
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        line = unicodedata.normalize("NFC", line).strip()
+        line = line.strip()
         if line.startswith(("#", ";;;")) or line.startswith("sep="):
             continue
         separator = "\t" if "\t" in line else next(iter(re.findall(r"^[^\s,;|]*\s*([,;|])", line)), " ")

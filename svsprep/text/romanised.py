@@ -1,77 +1,76 @@
-"""The Devanagari spellings that a casually romanised word may stand for, by a small recurrent network."""
+"""The Devanagari words that a casually romanised word may stand for, ranked."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Sequence
+from difflib import SequenceMatcher
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
-from svsprep.text.tables import MODEL_FOLDER
+from svsprep.text.devanagari import is_spelt_out
+from svsprep.text.letter_model import LetterModel
+from svsprep.text.sounds import SILENT, WITHOUT_NUKTA
+from svsprep.text.tables import MODEL_FOLDER, word_list
+from svsprep.text.tagger import Tagger
 
-Array = NDArray[np.float32]
-_BEAM = 24
-_BEAM_NATS = 10.0
-
-
-def _lstm_step(gates: Array, cell: Array) -> tuple[Array, Array]:
-    width = cell.shape[-1]
-    opened = 0.5 + 0.5 * np.tanh(0.5 * gates)
-    cell = opened[..., width : 2 * width] * cell + opened[..., :width] * np.tanh(gates[..., 2 * width : 3 * width])
-    return opened[..., 3 * width :] * np.tanh(cell), cell
-
-
-@dataclass(frozen=True, eq=False)
-class RomanisationModel:
-    """Labels each letter with the sounds that it stands for. The weights have PyTorch's names and gate order."""
-
-    weights: Mapping[str, Array]
-    labels: tuple[str, ...]
-
-    def _lstm(self, part: str, layer: str) -> tuple[Array, Array, Array]:
-        weights = self.weights
-        bias = weights[f"{part}.bias_ih_{layer}"] + weights[f"{part}.bias_hh_{layer}"]
-        return weights[f"{part}.weight_ih_{layer}"].T, weights[f"{part}.weight_hh_{layer}"].T, bias
-
-    def _encode(self, inputs: Array, layer: str) -> Array:
-        from_input, from_state, bias = self._lstm("encoder", layer)
-        state = cell = np.zeros(len(from_state), np.float32)
-        states = []
-        for gates in inputs @ from_input + bias:
-            state, cell = _lstm_step(gates + state @ from_state, cell)
-            states.append(state)
-        return np.array(states)
-
-    def spellings(self, word: str) -> dict[str, float]:
-        """Spelt-out Devanagari, with its cost in nats, for a word of the letters a to z."""
-        context = self.weights["letters.weight"][[ord(letter) - ord("a") for letter in word]]
-        for layer in ("l0", "l1"):
-            context = np.hstack([self._encode(context, layer), self._encode(context[::-1], f"{layer}_reverse")[::-1]])
-        from_input, from_state, bias = self._lstm("decoder", "l0")
-        output, width = self.weights["output.weight"].T, context.shape[1]
-        steps = zip(context @ from_input[:width] + bias, context @ output[:width], strict=True)
-        state = cell = np.zeros((1, len(from_state)), np.float32)
-        texts, costs, previous = [""], np.zeros(1), np.array([len(self.labels)])
-        for gates, logits in steps:
-            gates = gates + self.weights["labels.weight"][previous] @ from_input[width:] + state @ from_state
-            state, cell = _lstm_step(gates, cell)
-            logits = logits + state @ output[width:] + self.weights["output.bias"]
-            totals = ((costs + np.log(np.exp(logits).sum(axis=1)))[:, None] - logits).ravel()
-            best = np.argpartition(totals, _BEAM)[:_BEAM]
-            best = best[totals[best] < totals[best].min() + _BEAM_NATS]
-            parents, previous = np.divmod(best, len(self.labels))
-            texts = [texts[parent] + self.labels[label] for parent, label in zip(parents, previous, strict=True)]
-            state, cell, costs = state[parents], cell[parents], totals[best]
-        found: dict[str, float] = {}
-        for text, cost in zip(texts, costs, strict=True):
-            found[text] = float(-np.logaddexp(-cost, -found.get(text, np.inf)))
-        return found
+# Nats for each unit of evidence.
+WEIGHTS = {
+    "taggers": 0.68,
+    "letter model": 0.2,
+    "length": -0.58,  # offsets what the letter model charges for each letter
+    "inherent vowels": 0.25,
+    "in the dictionary": -1.3,
+    "compound": -0.26,
+    "likeness to the English word": -2.8,
+    "same as the English word": -1.0,
+    "song word": -3.0,
+}
+_CANDIDATES = 24
+_MISSED = 2.0  # what a spelling that a tagger did not find costs, over the worst that it found
+_ROUGHLY = WITHOUT_NUKTA | str.maketrans("ऑईऊऐण", "ओइउएन", SILENT)
 
 
 @cache
-def shipped_romanisation_model() -> RomanisationModel:
-    with safe_open(MODEL_FOLDER / "romanisation.safetensors", "numpy") as file:
-        weights = {name: file.get_tensor(name).astype(np.float32) for name in list(file.keys())}
-        return RomanisationModel(weights, tuple(json.loads(file.metadata()["labels"])))
+def _models() -> tuple[list[Tagger], LetterModel, frozenset[str], frozenset[str]]:
+    taggers = [Tagger.load(path) for path in sorted(MODEL_FOLDER.glob("romanisation-*.safetensors"))]
+    words = word_list("dictionary") | word_list("other")
+    return taggers, LetterModel(words), words, frozenset(w.translate(WITHOUT_NUKTA) for w in word_list("dictionary"))
+
+
+def _shorter_part(letters: str, words: Container[str]) -> int:
+    """How long the shorter word is, up to 5, if the letters are two known words."""
+    cuts = (cut for cut in range(3, len(letters) - 2) if letters[:cut] in words and letters[cut:] in words)
+    return max((min(cut, len(letters) - cut, 5) for cut in cuts), default=0)
+
+
+def evidence(
+    word: str, english: Sequence[str], speak: Callable[[str], str], song_words: Container[str]
+) -> tuple[list[str], NDArray[np.float64]]:
+    """Candidate spellings, and a row for each in the order of `WEIGHTS`. `english` is the word's English sounds."""
+    taggers, letter_model, words, dictionary = _models()
+    beams = [tagger.spellings(word) for tagger in taggers]
+    floors = [max(beam.values()) + _MISSED for beam in beams]
+    costs = {
+        letters: sum(beam.get(letters, floor) for beam, floor in zip(beams, floors, strict=True)) / len(beams)
+        for found in beams
+        for letters in found
+        if is_spelt_out(letters)
+    }
+    candidates = sorted(costs, key=costs.__getitem__)[:_CANDIDATES]
+    rows = []
+    for letters, strangeness in zip(candidates, letter_model.costs(candidates) if candidates else (), strict=True):
+        pairs = ((speak(letters).translate(_ROUGHLY), sounds.translate(_ROUGHLY)) for sounds in english)
+        likeness = max((SequenceMatcher(None, *pair).ratio() for pair in pairs), default=0.0)
+        shape = (costs[letters], strangeness, len(letters), letters.count(SILENT))
+        known = (letters.translate(WITHOUT_NUKTA) in dictionary, _shorter_part(letters, words))
+        rows.append((*shape, *known, likeness, likeness == 1, letters in song_words))
+    return candidates, np.array(rows).reshape(-1, len(WEIGHTS))
+
+
+def ranked_spellings(
+    word: str, english: Sequence[str], speak: Callable[[str], str], song_words: Container[str]
+) -> list[tuple[str, float]]:
+    """Spelt-out Devanagari with costs in nats, best first, for a word of the letters a to z."""
+    candidates, rows = evidence(word, english, speak, song_words)
+    costs = rows @ list(WEIGHTS.values())
+    return [(candidates[index], float(costs[index] - costs.min())) for index in np.argsort(costs, kind="stable")]

@@ -9,6 +9,7 @@ class Scheme(StrEnum):
     CASUAL = "casual"
     ITRANS = "itrans"
     IAST = "iast"
+    ENGLISH = "english"  # casual spelling in an English phrase
 
 
 _SIGNS = {
@@ -20,6 +21,7 @@ _SIGNS = {
 _SMALLEST_SHARE = 0.06  # of the words in Latin letters
 # Letters of ISO 15919 and of Hindi dictionaries, as IAST has them. Between vowels, ṛ is the flap.
 _IAST_SPELLINGS = {"ē": "e", "ō": "o", "ṁ": "ṃ", "m̐": "ṃ", "r̥": "ṛ", "w": "v", "sh": "ś", "x": "ख़्", "k͟h": "ख़्"}
+_NASAL_VOWEL = re.compile("(?:[aeiou]\u0304?\u0303\u0304?)+", re.IGNORECASE)
 _FLAP = re.compile("(?<=[aāiīuūeoṃ])ṛ(h?)")
 
 
@@ -39,10 +41,8 @@ def to_devanagari(word: str, scheme: Scheme) -> str:
         # Only these capitals can begin a word; any other is there because the word begins a line.
         word = re.sub("^(?!OM|AUM|R[R^])[^AIUTDKGSJ]", lambda match: match[0].lower(), word).replace(".h", "")
     else:
-        word = re.sub(
-            "(a?[aeiou]\u0304?)\u0303(\u0304?|[iu]\u0303)", r"\1\2ṃ", unicodedata.normalize("NFD", word.lower())
-        )
-        word = unicodedata.normalize("NFC", word.replace("\u0303ṃ", "ṃ"))
+        word = _NASAL_VOWEL.sub(lambda match: match[0].replace("\u0303", "") + "ṃ", unicodedata.normalize("NFD", word))
+        word = unicodedata.normalize("NFC", word.lower())
         for spelling, standard in _IAST_SPELLINGS.items():
             word = word.replace(spelling, standard)
         word = _FLAP.sub(lambda match: "ढ़्" if match[1] else "ड़्", word)

@@ -1,6 +1,6 @@
 """What Devanagari leaves unsaid: which inherent vowels are spoken, and whether a dot is a nasal consonant.
 
-A sparse linear model decides each place, from the end of the word to its start.
+A linear model decides each place, from the end of the word to its start.
 """
 
 import json
@@ -11,7 +11,7 @@ from functools import cache
 
 from svsprep.core.files import read_text
 from svsprep.text.sounds import CONSONANTS, NASAL, NASALISED, SCHWA, SILENT, VISARGA, VOWELS
-from svsprep.text.tables import MODEL_FOLDER
+from svsprep.text.tables import MODEL_FOLDER, word_list
 
 CHOICES = {SILENT: (SILENT, SCHWA), NASAL: (NASALISED, NASAL)}  # for a score below zero, and above it
 _PLACES = re.compile(f"[{SILENT}{NASAL}]")
@@ -74,4 +74,4 @@ class SchwaModel:
 @cache
 def shipped_schwa_model() -> SchwaModel:
     weights = json.loads(read_text(MODEL_FOLDER / "schwa.json"))
-    return SchwaModel(weights, frozenset(read_text(MODEL_FOLDER / "words.txt").split()))
+    return SchwaModel(weights, word_list("dictionary") | word_list("other"))

@@ -19,6 +19,7 @@ VOWELS = "अआइईउऊऍएऐऑओऔ" + VOCALIC_R
 
 # NFC leaves these apart from their nukta, so they are joined here.
 NUKTA_LETTERS = {unicodedata.normalize("NFD", chr(code)): chr(code) for code in range(0x958, 0x95F)}
+WITHOUT_NUKTA = {ord(letter): ord(parts[0]) for parts, letter in NUKTA_LETTERS.items()}
 
 _ROWS = [cells for _, cells in read_rows(HINDI_FOLDER / "phones.tsv")]
 _PHONES = {label: NUKTA_LETTERS.get(letter, letter) for label, _, letter in _ROWS}

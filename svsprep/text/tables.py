@@ -1,6 +1,7 @@
 """The data files of a language, and the rows in them."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from svsprep.core.files import read_text
@@ -17,3 +18,9 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
         if cells and not cells[0].startswith("#"):
             yield number, cells
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """The "dictionary" words or the "other" words that the models were trained on, spelt out."""
+    return frozenset(read_text(MODEL_FOLDER / f"{name}-words.txt").split())

@@ -1,0 +1,80 @@
+import pytest
+from lyrics import HINDI, offered, sheet_of, sung_lines
+from phrases import TERA_DIL
+
+from svsprep.core.errors import InputError
+from svsprep.text.language import load_language
+from svsprep.text.lexicon import read_phone_set, write_phone_set, write_pronunciation_counts
+
+PHONES = "a\ta\nk\tk\nI\ti̥\ni\ti\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(lexicon, phones=None):
+        (tmp_path / "lexicon.tsv").write_text(lexicon, encoding="utf-8")
+        (tmp_path / "phones.tsv").write_text(phones or "", encoding="utf-8")
+        return load_language(tmp_path / "lexicon.tsv", tmp_path / "phones.tsv" if phones else None)
+
+    return load
+
+
+def test_the_users_entries_win_in_every_spelling(load):
+    language = load("हूं\th u mq\nहूं\th uu~\nDil\td ii l\n")
+    assert offered("हूँ", language=language) == ["h u~", "h uu~"]
+    assert offered("dil", language=language) == ["d ii l"]
+    assert offered("मेरा", language=language) == offered("मेरा")
+    assert language.fingerprint != HINDI.fingerprint
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "दिल d ii l",
+        "word,phones\nदिल,d ii l\n,\n",
+        '"दिल";"d ii l"',
+        "दिल\td\tii\tl\t",
+        "दिल\t1.0\t0.2\t1.1\t0.9\td ii l",
+    ],
+)
+def test_lexicons_as_people_save_them(load, text):
+    assert load(text).fingerprint == load("दिल\td ii l\n").fingerprint
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "phones", "message"),
+    [
+        ("दिल\td i l\nमन\tm ah n", None, "line 2: 'ah'"),
+        ("दिल", None, "line 1"),
+        ("दिल\tmq d", None, "line 1"),
+        ("ka\tk o", PHONES, "line 1: 'o'"),
+        ("ka\tk a", "k\tk\na\t4", "line 2.*IPA"),
+        ("ka\tk a", "k\tk\nk\tg", "line 2.*already"),
+        ("", None, "no entries"),
+    ],
+)
+def test_faults_are_named(load, lexicon, phones, message):
+    with pytest.raises(InputError, match=message):
+        load(lexicon, phones)
+
+
+def test_another_language_is_read_literally(load):
+    language = load("".join(f"{word}\tk a\n" for word in ("chorus", "x2", "ll", "a-a")) + "kI\tk I\nki\tk i\n", PHONES)
+    assert sung_lines(sheet_of("chorus\nki x2 ll a-a\n[Verse 2]\nChorus, kI!", language)) == [
+        "chorus",
+        "ki x2 ll a-a",
+        "Chorus kI",
+    ]
+    assert (offered("kI", language=language), offered("ki", language=language)) == (["k I"], ["k i"])
+    assert offered("दिल", language=language) == []
+
+
+def test_phone_tables_round_trip(tmp_path):
+    write_phone_set(tmp_path / "phones.tsv", HINDI.phone_set)
+    assert read_phone_set(tmp_path / "phones.tsv") == HINDI.phone_set
+
+
+def test_the_table_of_chosen_pronunciations(tmp_path):
+    write_pronunciation_counts(tmp_path / "words.csv", [TERA_DIL, TERA_DIL.cut("start", 0, 1.23)])
+    rows = (tmp_path / "words.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert rows == ["word,phones,count", "तेरा,t ee r aa,2", "दिल,d i l,1"]
