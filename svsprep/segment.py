@@ -1,5 +1,7 @@
 """The sung regions of a recording."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,6 +19,7 @@ _WINDOW = 512
 _BINS = slice(3, 225)  # 90 Hz to 7 kHz: no rumble or mains hum
 _BLOCK_FRAMES = 4096
 _PAUSE_FRAMES = 30
+_DRONE_SWING = 6  # how far a drone's power rises above its lows
 _EDGE_FRAMES = 50  # the longest soft consonant or fade
 
 # Decibels below the singing.
@@ -24,10 +27,10 @@ _DIGITAL_SILENCE_DB = 70
 _INAUDIBLE_DB = 48  # this also takes in digital silence that has been through MP3
 _NEVER_SUNG_DB = 32  # on its own, a breath, an echo or the room
 _SOFT_PHRASE_DB = 17  # louder sound is sung, unless it is a drone
-_ALWAYS_SUNG_DB = 7  # however steady
+_HELD_NOTE_DB = 6  # a louder steady sound is the singer, on one note
+_ALWAYS_SUNG_DB = 10  # once a drone has been taken away
 # Decibels above what lies between the phrases.
 _OVER_PAUSE_DB = 10
-_OVER_DRONE_DB = 9
 _OVER_GAP_DB = 6
 
 
@@ -37,10 +40,9 @@ def find_regions(audio: Audio) -> tuple[Span, ...]:
         return ()
     samples = np.pad(audio.resampled(_RATE).samples, _WINDOW // 2, mode="edge")
     frames = sliding_window_view(samples, _WINDOW)[:: round(FRAME_S * _RATE)]
-    blocks = (frames[first : first + _BLOCK_FRAMES] for first in range(0, len(frames), _BLOCK_FRAMES))
-    level = _decibels(np.concatenate([_spectra(block).sum(axis=1) for block in blocks]))
+    level = _decibels(np.concatenate([spectra.sum(axis=1) for spectra in _spectra_in_blocks(frames)]))
     singing = _singing_level(level)
-    loud = np.median(sliding_window_view(np.pad(level, 3, mode="edge"), 7), axis=1) > _threshold(level, frames, singing)
+    loud = (_smoothed(level, 7) > _threshold(level, singing)) & _over_drone(frames, level, singing)
     sung = _bridged(loud)
     for start, stop in runs(sung):
         sung[start:stop] = loud[start:stop].sum() >= to_frames(SHORTEST_REGION_S)
@@ -56,8 +58,8 @@ def _singing_level(level: NDArray[np.float64]) -> float:
     return float(np.percentile(level[level >= loudest - _SOFT_PHRASE_DB], 75))
 
 
-def _threshold(level: NDArray[np.float64], frames: NDArray[np.float32], singing: float) -> float:
-    """The level above which sound is singing: over the pauses, and over any drone that runs through it all."""
+def _threshold(level: NDArray[np.float64], singing: float) -> float:
+    """The level above which sound is singing, from the quietest pauses that are not digital silence."""
     stretches = sliding_window_view(level, min(_PAUSE_FRAMES, len(level)))
     means, lows = stretches.mean(axis=1), stretches.min(axis=1)
     audible = np.flatnonzero(lows > singing - _INAUDIBLE_DB)
@@ -65,11 +67,26 @@ def _threshold(level: NDArray[np.float64], frames: NDArray[np.float32], singing:
         return singing - _NEVER_SUNG_DB
     body = slice(audible[0], audible[-1] + 1)
     pause = np.percentile(means[body][lows[body] > singing - _DIGITAL_SILENCE_DB], 3)
-    # A voice moves among the frequencies, so what each of them nearly always holds is a drone or noise.
-    drone = _decibels(np.percentile(_spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]]), 15, axis=0).sum())
-    over_pauses = min(pause + _OVER_PAUSE_DB, singing - _SOFT_PHRASE_DB)
-    over_drone = min(drone + _OVER_DRONE_DB, np.percentile(means[audible], 3) + _OVER_GAP_DB, singing - _ALWAYS_SUNG_DB)
-    return float(max(singing - _NEVER_SUNG_DB, over_pauses, over_drone))
+    return float(np.clip(pause + _OVER_PAUSE_DB, singing - _NEVER_SUNG_DB, singing - _SOFT_PHRASE_DB))
+
+
+def _over_drone(frames: NDArray[np.float32], level: NDArray[np.float64], singing: float) -> NDArray[np.bool_]:
+    """Where there is more than a drone. A voice moves among the frequencies; a drone is what each always holds."""
+    audible = np.flatnonzero(level > singing - _INAUDIBLE_DB)
+    sample = _spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]])
+    drone, usual = np.percentile(sample, [15, 75], axis=0).astype(np.float32)
+    if not singing - _NEVER_SUNG_DB < _decibels(drone.sum()) < singing - _HELD_NOTE_DB:
+        return np.ones(len(level), dtype=bool)
+    swing = _DRONE_SWING * drone
+    voice_share = np.clip(1 - swing / (usual + 1e-20), 0.05, 1)
+    powers = [np.maximum(spectra - swing, 0) @ voice_share for spectra in _spectra_in_blocks(frames)]
+    voice = _smoothed(_decibels(np.concatenate(powers)), 15)
+    pause, sung = np.percentile(voice[audible], 8), _singing_level(voice)
+    return voice > np.clip(pause + _OVER_GAP_DB, sung - _NEVER_SUNG_DB, sung - _ALWAYS_SUNG_DB)
+
+
+def _smoothed(level: NDArray[np.float64], width: int) -> NDArray[np.float64]:
+    return np.median(sliding_window_view(np.pad(level, width // 2, mode="edge"), width), axis=1)
 
 
 def _with_soft_edges(sung: NDArray[np.bool_], level: NDArray[np.float64], singing: float) -> NDArray[np.bool_]:
@@ -92,6 +109,10 @@ def _bridged(sung: NDArray[np.bool_]) -> NDArray[np.bool_]:
     for start, stop in runs(~sung):
         bridged[start:stop] = start > 0 and stop < len(sung) and stop - start <= to_frames(SHORTEST_SILENCE_S)
     return bridged
+
+
+def _spectra_in_blocks(frames: NDArray[np.float32]) -> Iterator[NDArray[np.float32]]:
+    return (_spectra(frames[first : first + _BLOCK_FRAMES]) for first in range(0, len(frames), _BLOCK_FRAMES))
 
 
 def _spectra(frames: NDArray[np.float32]) -> NDArray[np.float32]:

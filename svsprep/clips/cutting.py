@@ -129,7 +129,7 @@ def _cheapest_cut(pieces: Sequence[_Piece], frames: Sequence[Span]) -> list[Span
 
     best = [(0.0, 0)]  # for the first n pieces: the least cost, and the first piece of the last clip
     for stop in range(1, len(pieces) + 1):
-        options = []
+        options: list[tuple[float, int]] = []
         for first in reversed(range(stop)):
             length = frames[stop - 1].end - frames[first].start
             if length > LONGEST_S and options:

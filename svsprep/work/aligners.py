@@ -1,13 +1,12 @@
 """Which acoustic model labels the songs: the shipped one, or the one adapted to this singer in `aligner/`."""
 
-import json
 import shutil
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
 from svsprep.core.errors import InputError
-from svsprep.core.files import file_digest, read_text
+from svsprep.core.files import file_digest
 from svsprep.core.progress import Reporter
 from svsprep.core.sheet import Sheet
 from svsprep.formats.tables import read_segments
@@ -24,11 +23,15 @@ def needs_adapting(work: WorkFolder, settings: PrepareSettings) -> bool:
         return False
     if settings.readapt or not work.aligner.is_dir():
         return True
-    if settings.front_end and json.dumps(settings.front_end, ensure_ascii=False) not in read_text(
-        work.aligner / "model.json"
-    ):
+    if settings.front_end and settings.front_end != _front_end_of(work.aligner):
         raise InputError(work.aligner, f"was adapted without the front end {settings.front_end}; add --readapt")
     return False
+
+
+def _front_end_of(folder: Path) -> str | None:
+    from svsprep.align.model import AcousticModel
+
+    return AcousticModel.load(folder).info.front_end
 
 
 def choose_aligner(work: WorkFolder, settings: PrepareSettings) -> Aligner:

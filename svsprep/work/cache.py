@@ -66,8 +66,8 @@ class Stamp:
         paths = {self.work.root / name: fingerprint for name, fingerprint in record.files.items()}
         return {p: fingerprint for p, fingerprint in paths.items() if self.work.writes(p)}
 
-    def exists(self) -> bool:
-        return self._path.exists()
+    def is_finished(self) -> bool:
+        return bool(self._read().key)
 
     def is_fresh(self, key: str) -> bool:
         record = self._read()

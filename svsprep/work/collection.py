@@ -10,6 +10,7 @@ from svsprep.core.progress import Reporter
 from svsprep.formats.dataset import TRANSCRIPTIONS, ClipEntry, write_index
 from svsprep.formats.records import read_phrase
 from svsprep.formats.tables import read_segments
+from svsprep.text.lexicon import write_pronunciation_counts
 from svsprep.work import ledger
 from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.folder import WorkFolder
@@ -77,7 +78,8 @@ class Collection:
     def _write_tables(self) -> None:
         ledger.write_clips_table(self._work.clips, self.clips, self.splits)
         ledger.write_words_table(self._work.words, self.ledgers)
-        ledger.write_pronunciations_table(self._work.pronunciations, self.ledgers)
+        labels = (read_phrase(self._work.files(song).labels) for song in self.ledgers)
+        write_pronunciation_counts(self._work.pronunciations, labels)
 
     def _write_index(self) -> None:
         entries = [ClipEntry(clip.id, clip.song, self.splits[clip.id]) for clip in self.kept]

@@ -1,9 +1,10 @@
 """The account of one song: what became of each stretch of its singing and each word of its sheet."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from svsprep.formats.tables import write_table
 WRONG_SHEET = "wrong sheet"
 NOT_SUNG = "not sung"
 NO_PRONUNCIATION = "no pronunciation"
+_HEADING = "a title or cue"
+_LOOKAHEAD = 8  # words
 
 
 @dataclass(frozen=True)
@@ -51,45 +54,49 @@ def write_ledger(path: Path, ledger: Ledger) -> None:
     write_text(path, _LEDGER.dump_json(ledger).decode())
 
 
-def match_sheet(corrected: Phrase, aligned: Phrase, places: Sequence[int], sheet: Sheet) -> list[int | None]:
-    """The place in the sheet of each corrected word, from the `places` of the aligner's words."""
-    sung, unused = defaultdict(list), defaultdict(list)
-    for word, place in zip(aligned.words, places, strict=True):
-        sung[word.text].append((word, place))
-    taken = set(places)
-    for place, written in enumerate(sheet.words):
-        if place not in taken:
-            unused[written.text].append(place)
-    found: list[int | None] = []
-    for word in corrected.words:
-        nearest = min(sung[word.text], key=lambda pair: abs(pair[0].start - word.start), default=None)
-        overlaps = nearest is not None and nearest[0].start < word.end and word.start < nearest[0].end
-        if unused[word.text] and not overlaps:
-            found.append(unused[word.text].pop(0))
+def place_words(sung: Sequence[str], written: Sequence[str], unsung: Collection[int]) -> list[int | None]:
+    """Where each sung word is on the sheet. `unsung` is only a hint, since a correction may overrule the aligner."""
+    candidates = defaultdict(list)
+    for place, text in enumerate(written):
+        candidates[text].append(place)
+
+    def misfit(index: int, place: int) -> tuple[bool, int, int]:
+        ahead = zip(sung[index : index + _LOOKAHEAD], written[place : place + _LOOKAHEAD], strict=False)
+        return place in unsung, -sum(a == b for a, b in ahead), (place - expected) % len(written)
+
+    places: list[int | None] = []
+    expected = 0
+    for index, text in enumerate(sung):
+        if expected < len(written) and written[expected] == text and expected not in unsung:
+            places.append(expected)
         else:
-            found.append(nearest[1] if nearest else None)
-    return found
+            places.append(min(candidates[text], key=partial(misfit, index), default=None))
+        expected = expected if places[-1] is None else places[-1] + 1
+    return places
 
 
 def account_for_words(
-    phrase: Phrase, places: Sequence[int | None], sheet: Sheet, clips: Sequence[Clip], unsung_reason: str = NOT_SUNG
+    phrase: Phrase, sheet: Sheet, unsung: Collection[int], clips: Sequence[Clip], unsung_reason: str
 ) -> Iterator[WordEntry]:
     """Every word as sung, and then every word of the sheet that never was."""
-    written = [(line.number, word) for line in sheet.lines for word in line.words]
+    written = [(line, word) for line in sheet.lines for word in line.words]
+    places = place_words([word.text for word in phrase.words], [word.text for _, word in written], unsung)
     for word, place in zip(phrase.words, places, strict=True):
         first = bisect_right(clips, word.start + TOUCHING_S, key=attrgetter("end"))
         stop = bisect_left(clips, word.end - TOUCHING_S, key=attrgetter("start"))
         clip = max(clips[first:stop], key=lambda clip: clip.status is not Status.KEPT)
-        line = None if place is None else written[place][0]
+        line = None if place is None else written[place][0].number
         phones = " ".join(phone.label for phone in word.phones)
         yield WordEntry(
             line, word.text, clip.status, clip.reason, word.start, word.end, phones, word.confidence, clip.id
         )
     sung = set(places)
-    for place, (line, unsung) in enumerate(written):
+    for place, (sheet_line, skipped) in enumerate(written):
         if place not in sung:
-            reason = unsung_reason if unsung.pronunciations else NO_PRONUNCIATION
-            yield WordEntry(line, unsung.text, Status.DROPPED, reason)
+            reason = unsung_reason if skipped.pronunciations else NO_PRONUNCIATION
+            yield WordEntry(
+                sheet_line.number, skipped.text, Status.DROPPED, _HEADING if sheet_line.optional else reason
+            )
 
 
 def write_clips_table(path: Path, clips: Sequence[Clip], splits: dict[str, str]) -> None:
@@ -101,9 +108,3 @@ def write_words_table(path: Path, ledgers: dict[str, Ledger]) -> None:
     columns = ("line", "word", "start", "end", "phones", "confidence", "clip", "status", "reason")
     rows = ((song, *attrgetter(*columns)(word)) for song, ledger in ledgers.items() for word in ledger.words)
     write_table(path, ("song", *columns), rows)
-
-
-def write_pronunciations_table(path: Path, ledgers: dict[str, Ledger]) -> None:
-    counts = Counter((w.word, w.phones) for ledger in ledgers.values() for w in ledger.words if w.word and w.phones)
-    rows = sorted(((*pair, count) for pair, count in counts.items()), key=lambda row: (row[0], -row[2], row[1]))
-    write_table(path, ("word", "phones", "count"), rows)

@@ -9,7 +9,7 @@ from svsprep.core.files import file_digest
 from svsprep.core.progress import Reporter
 from svsprep.core.sheet import Sheet
 from svsprep.text.language import Language
-from svsprep.text.sheets import read_sheet
+from svsprep.text.sheets import read_sheet, unknown_words
 from svsprep.work import aligners
 from svsprep.work.cache import Stamp
 from svsprep.work.collection import OUTPUTS
@@ -20,6 +20,7 @@ from svsprep.work.songs import Song, listed
 from svsprep.work.steps import STEPS, Job
 from svsprep.work.workers import run_tasks
 
+_MOST_UNKNOWN_WORDS = 10  # named for each sheet
 _TASK_NAMES = {Stage.SEGMENT: "Finding the singing", Stage.ALIGN: "Aligning"}
 
 
@@ -85,9 +86,10 @@ class Run:
         if not any(word.pronunciations for word in sheet.words):
             words = listed([word.text for word in sheet.words], 3)
             raise InputError(song.sheet, f"has no word that can be pronounced ({words}); see --lexicon and --phones")
-        unknown = [f"{w.text} (line {line.number})" for line in sheet.lines for w in line.words if not w.pronunciations]
-        if unknown:
-            self.remark(f"{song.sheet}: cannot pronounce {listed(unknown)}. Respell, or add to a --lexicon file")
+        unknown = [str(error) for error in unknown_words(song.sheet, sheet)]
+        self.remark(*unknown[:_MOST_UNKNOWN_WORDS])
+        if unknown[_MOST_UNKNOWN_WORDS:]:
+            self.remark(f"{song.sheet}: and {len(unknown) - _MOST_UNKNOWN_WORDS} more, which words.csv lists")
         return sheet
 
     def choose_aligner(self) -> None:
@@ -123,8 +125,10 @@ class Run:
 
     def _discard(self, song: str, steps: Sequence[str]) -> None:
         """The collection's outputs go first, so that they never name a file that has gone."""
-        stamps = [stamp for step in steps if (stamp := Stamp(self._work, step, song)).exists()]
-        for stamp in [*(Stamp(self._work, name) for name in OUTPUTS), *stamps] if stamps else []:
+        stamps = [Stamp(self._work, step, song) for step in steps]
+        if any(stamp.is_finished() for stamp in stamps):
+            stamps[:0] = [Stamp(self._work, name) for name in OUTPUTS]
+        for stamp in stamps:
             stamp.discard(self._reporter)
 
 

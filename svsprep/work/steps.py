@@ -119,26 +119,20 @@ class SongSteps:
     def _align(self) -> None:
         job, regions = self._job, tables.read_segments(self._files.segments)
         phrase, sheet, wrong_sheet = Phrase(0.0, self._audio.duration, self._name), job.sheet or Sheet(()), False
-        aligned_places: tuple[int, ...] = ()
+        unsung: tuple[int, ...] = ()
         if job.sheet and job.aligner:
             alignment = self._run_aligner(job.sheet, regions, job.aligner)
-            phrase, aligned_places, wrong_sheet = (
-                alignment.phrase,
-                getattr(alignment, "sheet_words", (0,) * len(alignment.phrase.words)),
-                alignment.wrong_sheet,
-            )
+            phrase, unsung, wrong_sheet = alignment.phrase, alignment.unsung, alignment.wrong_sheet
         if wrong_sheet:
-            phrase, aligned_places = replace(phrase, words=(), breaths=(), unwritten=tuple(regions)), ()
-        places: list[int | None] = list(aligned_places)
+            phrase = replace(phrase, words=(), breaths=(), unwritten=tuple(regions))
         if job.edit:
-            corrected = job.edit.apply(phrase, job.phone_set)
-            phrase, places, wrong_sheet = corrected, ledger.match_sheet(corrected, phrase, aligned_places, sheet), False
+            phrase, wrong_sheet = job.edit.apply(phrase, job.phone_set), False
         if wrong_sheet or not (job.sheet or job.edit):
             clips = tuple(drop(regions, self._name, ledger.WRONG_SHEET if wrong_sheet else "no lyrics"))
         else:
             clips = cut_clips(phrase, regions, judge)
         unsung_reason = ledger.WRONG_SHEET if wrong_sheet else ledger.NOT_SUNG
-        words = tuple(ledger.account_for_words(phrase, places, sheet, clips, unsung_reason))
+        words = tuple(ledger.account_for_words(phrase, sheet, set(unsung), clips, unsung_reason))
         ledger.write_ledger(self._files.ledger, ledger.Ledger(clips, words, wrong_sheet))
         write_phrase(self._files.labels, phrase)
         if job.sheet or job.edit:

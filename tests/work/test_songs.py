@@ -1,0 +1,43 @@
+import pytest
+
+from svsprep.core.errors import InputError
+from svsprep.work.folder import MARKER
+from svsprep.work.songs import find_songs
+
+
+def find(folder, *names, source=""):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    songs, remarks = find_songs(folder / source)
+    return {song.name: song.sheet and song.sheet.name for song in songs}, "\n".join(remarks)
+
+
+def test_sheets_are_paired_however_they_were_named(tmp_path):
+    names = ["A.MP3", "a.TXT", "v1.2.wav", "v1.2.txt", "b.m4a", "b.m4a.txt", "c.ogg", "c.txt.txt", "x/\u095b.wav"]
+    songs, remarks = find(tmp_path, *names, "x/ज\u093c.lrc")
+    assert songs == {"A": "a.TXT", "v1.2": "v1.2.txt", "b": "b.m4a.txt", "c": "c.txt.txt", "x/ज\u093c": "ज\u093c.lrc"}
+    assert not remarks
+
+
+def test_recordings_with_one_stem_all_get_names(tmp_path):
+    songs, remarks = find(tmp_path, "a.mp3", "a.wav", "A.flac", "a.txt", "x/a.wav")
+    assert songs == {"a": "a.txt", "A.flac": "a.txt", "a.mp3": "a.txt", "x/a": None}
+    assert "a.mp3 shares its name" in remarks
+
+
+def test_files_left_out_are_named_and_hidden_ones_ignored(tmp_path):
+    names = ["a.wav", "a.lrc", "a.txt", "b.txt", "c.docx", "d.wma", "._a.wav", f"w/{MARKER}", "w/dataset/wavs/x.wav"]
+    songs, remarks = find(tmp_path, *names)
+    assert songs == {"a": "a.lrc"}
+    assert [line.split(": ")[1] for line in remarks.split("\n")] == ["b.txt", "a.txt", "c.docx", "d.wma"]
+
+
+def test_one_recording_leaves_its_neighbours_alone(tmp_path):
+    assert find(tmp_path, "a.wav", "a.txt", "b.wav", "c.txt", source="a.wav") == ({"a": "a.txt"}, "")
+
+
+@pytest.mark.parametrize(("source", "cause"), [("", "no recording"), ("a.txt", "lyric sheet"), ("b", "not exist")])
+def test_no_songs(tmp_path, source, cause):
+    with pytest.raises(InputError, match=cause):
+        find(tmp_path, "a.txt", source=source)
