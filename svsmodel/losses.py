@@ -10,6 +10,7 @@ from svsmodel.data.examples import Batch
 from svsmodel.scale import NEPERS_PER_UNIT
 
 _VARIANCE_WEIGHT = 0.2
+_VALLEY_WEIGHT = 0.2
 
 
 def _mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -34,7 +35,10 @@ def decoder_losses(model: DiffSinger, batch: Batch) -> dict[str, Tensor]:
         "energy": _mean((model.predict_energy(pitched, mask) - batch.energy).abs(), mask) * NEPERS_PER_UNIT,
     }
     weighted = {name: _VARIANCE_WEIGHT * loss for name, loss in variance.items()}
-    return {"mel": _mean((mel - batch.mel).abs().mean(-1), mask) * NEPERS_PER_UNIT, **weighted}
+    error = (mel - batch.mel).abs()
+    if model.decoder.uses_template:  # the harmonics are what is heard, and between them lies mostly the room
+        error = error * (_VALLEY_WEIGHT + model.decoder.template(batch.pitch, batch.voiced)) / (_VALLEY_WEIGHT + 1)
+    return {"mel": _mean(error.mean(-1), mask) * NEPERS_PER_UNIT, **weighted}
 
 
 def denoiser_losses(model: DiffSinger, batch: Batch) -> dict[str, Tensor]:

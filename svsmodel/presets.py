@@ -29,14 +29,14 @@ PRESETS = {
         model=ModelSettings(
             width=160,
             predictor_width=48,
-            encoder=StackSettings(layers=2, hidden=160, kernel=3, heads=0),
+            encoder=StackSettings(layers=2, hidden=160, kernel=3, heads=0, dropout=0.3),
             duration=StackSettings(layers=2, hidden=64, kernel=3, heads=0),
             pitch=StackSettings(layers=3, hidden=64, kernel=3, dilation_cycle=3, heads=0),
             energy=StackSettings(layers=2, hidden=64, kernel=3, dilation_cycle=2, heads=0),
-            decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0),
+            decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0, dropout=0.3),
             denoiser=DenoiserSettings(layers=4, channels=128, dilation_cycle=4),
             diffusion=DiffusionSettings(
-                beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.7, mature_steps=3000, around_decoder=True
+                beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.5, mature_steps=3000, around_decoder=True
             ),
             phone_features=True,
             phone_positions=True,

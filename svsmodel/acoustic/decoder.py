@@ -24,11 +24,14 @@ class MelDecoder(nn.Module):
         self.stack = Stack(settings.model.width, settings.model.decoder)
         self.head = Head(settings.model.width, self.mel.bins * (2 if self.uses_template else 1))
 
+    def template(self, pitch: Tensor, voiced: Tensor) -> Tensor:
+        return torch.where(voiced[..., None], harmonic_template(pitch, self.mel), 1)
+
     def forward(self, condition: Tensor, pitch: Tensor, voiced: Tensor, mask: Tensor) -> Tensor:
         nepers = self.head(self.stack(condition, mask))
         if self.uses_template:
             level, noise = nepers.chunk(2, dim=-1)
             share = (noise + _FIRST_NOISE_LEVEL).sigmoid()
-            template = torch.where(voiced[..., None], harmonic_template(pitch, self.mel), 1)
+            template = self.template(pitch, voiced)
             nepers = level + (template + share * (1 - template) + 1e-3).log()
         return self.mean + nepers / NEPERS_PER_UNIT

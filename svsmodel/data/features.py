@@ -23,7 +23,7 @@ _VOWEL_RMS = 0.08  # leaves 22 dB for peaks
 _LONGEST_CLIP_S = 120
 _LENGTH_TOLERANCE_S = 0.25
 _SHORTEST_NOISE_SAMPLE_S = 0.08
-_OVERSUBTRACTION = 1.5
+_NOISE_MARGIN = 2.5  # from a low quantile of the noise to its peaks
 _LEAST_GAIN = 0.1
 _FARTHEST_BEND = 6  # semitones
 
@@ -40,18 +40,20 @@ class Recording:
 
 
 def without_steady_noise(mel: NDArray[np.float32], silent: NDArray[np.bool_], frame_s: float) -> NDArray[np.float32]:
-    """Spectral subtraction of what sounds both in a pause and all through the singing, such as a drone or a fan.
+    """Turns down what sounds both in a pause and all through the singing, such as a drone or a fan.
 
-    The loudest pause counts, since a file may begin in digital silence. A clip with no pause is left alone: a held
-    note could not be told from a drone.
+    The opening pause counts only if there is no other, since a file may begin in digital silence. A clip with no
+    pause is left alone: a held note could not be told from a drone.
     """
-    pauses = [mel[start:stop] for start, stop in runs(silent) if (stop - start) * frame_s >= _SHORTEST_NOISE_SAMPLE_S]
-    if not pauses:
+    later = silent & (np.cumsum(~silent) > 0)
+    pauses = next(
+        (mel[chosen] for chosen in (later, silent) if chosen.sum() * frame_s >= _SHORTEST_NOISE_SAMPLE_S), None
+    )
+    if pauses is None:
         return mel
-    in_pauses = np.max([np.quantile(pause, 0.25, axis=0) for pause in pauses], axis=0)
-    noise = _OVERSUBTRACTION * np.minimum(in_pauses, np.quantile(mel[~silent], 0.2, axis=0))
-    level = np.maximum(uniform_filter1d(mel, 3, axis=0), MEL_FLOOR)
-    return mel * np.sqrt(np.maximum(1 - (noise / level) ** 2, _LEAST_GAIN**2))
+    noise = _NOISE_MARGIN * np.minimum(np.quantile(pauses, 0.2, axis=0), np.quantile(mel[~silent], 0.1, axis=0))
+    level = np.maximum(uniform_filter1d(mel, 5, axis=0), MEL_FLOOR)
+    return mel * np.maximum(level**2 / (level**2 + noise**2), _LEAST_GAIN)  # subtraction would leave speckles to learn
 
 
 def _check(recording: Recording) -> None:
