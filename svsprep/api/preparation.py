@@ -12,6 +12,7 @@ from svsprep.formats.tables import read_segments
 from svsprep.text.language import load_language
 from svsprep.work.collection import Collection
 from svsprep.work.folder import WorkFolder, open_work
+from svsprep.work.ledger import Ledger
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import find_songs, name_of
@@ -62,7 +63,7 @@ def prepare(
             run.choose_aligner()
         run.advance(until)
         if until < Stage.ALIGN:
-            return _outcome(folder, run, until)
+            return _outcome(folder, run, until, {})
         collection = Collection(folder, list(run.jobs.values()), settings, language.phone_set)
         for name, ledger in collection.ledgers.items():
             if ledger.wrong_sheet:
@@ -70,7 +71,7 @@ def prepare(
                 run.fail(name, f"{song.sheet}: is the wrong sheet: its words are not what {song.audio.name} sings")
         run.remark(*collection.split(given, run.recordings))
         collection.write(until, dict(sorted(run.failures.items())), run.remarks, reporter)
-        return _with_clips(_outcome(folder, run, until), collection)
+        return _with_clips(_outcome(folder, run, until, collection.ledgers), collection)
 
 
 def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
@@ -83,9 +84,11 @@ def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
             raise InputError(path, "is among the work folder's outputs, which get replaced; use a copy outside it")
 
 
-def _outcome(folder: WorkFolder, run: Run, stage: Stage) -> Preparation:
+def _outcome(folder: WorkFolder, run: Run, stage: Stage, ledgers: dict[str, Ledger]) -> Preparation:
     finished = tuple(name for name in run.jobs if name not in run.failures)
-    sung = sum(region.duration for name in run.jobs for region in read_segments(folder.files(name).segments))
+    sung = sum(
+        ledgers.get(name, Ledger(())).sung_seconds(read_segments(folder.files(name).segments)) for name in run.jobs
+    )
     reused, failures = len(set(finished) - run.redone), dict(sorted(run.failures.items()))
     return Preparation(folder.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished))
 

@@ -49,14 +49,14 @@ def read_given_splits(path: Path, songs: Mapping[str, str]) -> dict[str, str]:
     bare = [_BARE_ROW.fullmatch(line) for line in lines]
     if any({"song", "split"} <= set(re.findall(r"\w+", line.lower())) for line in lines) and not all(bare):
         rows = tables.read_table(path, {"song": tables.text, "split": _split})
-    elif not lines:
-        raise InputError(path, "is empty; it needs rows of song,split")
     elif None in bare:
         line = lines[bare.index(None)]
         number = read_text(path).split("\n").index(line) + 1
         raise InputError(path, f"{line.strip()!r} is not a song followed by train, valid or test", number)
     else:
         rows = [(match[1], _split(match[2])) for match in bare if match]
+    if not rows:
+        raise InputError(path, "is empty; it needs rows of song,split")
     folded = {spelling.casefold(): name for spelling, name in songs.items()}
     given: dict[str, str] = {}
     for cell, split in rows:

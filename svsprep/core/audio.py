@@ -22,6 +22,7 @@ SILENT_SWING = 2e-4  # three steps of 16-bit dither either way
 RECORDING_PEAK = 0.9
 
 _BLOCK_SAMPLES = 1 << 18
+_OPUS_RATE = 48000
 _OPPOSED_CORRELATION = -0.3
 _CODEC_SLACK_S = 0.25  # encoders pad, so a header's length is only nearly right
 _UNKNOWN_SIZE = 0x7FFF0000  # what a program that wrote to a pipe puts in the header, or more
@@ -137,6 +138,9 @@ def _decode_with_sndfile(path: Path, sound: soundfile.SoundFile) -> Iterator[Blo
         sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info)
         if (sizes and int(sizes[2]) < int(sizes[1]) < _UNKNOWN_SIZE) or "Junk after the last page" in sound.extra_info:
             raise _truncated(path, sound.frames / rate)
+        if sound.subtype == "OPUS" and rate == _OPUS_RATE:
+            yield from _decode_with_ffmpeg(path)  # twice as fast, but it knows no other rate
+            return
         try:
             while len(block := sound.read(_BLOCK_SAMPLES, dtype="float32", always_2d=True)):
                 count += len(block)
@@ -148,7 +152,7 @@ def _decode_with_sndfile(path: Path, sound: soundfile.SoundFile) -> Iterator[Blo
 
 
 def _decode_with_ffmpeg(path: Path) -> Iterator[Block]:
-    import av  # takes a while to load, and WAV, FLAC and Ogg do without it
+    import av  # takes a while to load, and WAV and FLAC do without it
 
     seconds = 0.0
     # Named formats only: FFmpeg would also follow a playlist to other files.

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from svsprep.clips.records import Clip, Status
 from svsprep.core.files import write_text
-from svsprep.core.records import TOUCHING_S, Phrase
+from svsprep.core.records import TOUCHING_S, Phrase, Span
 from svsprep.core.sheet import Sheet
 from svsprep.formats.tables import write_table
 
@@ -42,6 +42,15 @@ class Ledger:
     words: tuple[WordEntry, ...] = ()
     wrong_sheet: bool = False
 
+    def sung_seconds(self, regions: Sequence[Span]) -> float:
+        """The time in a sung region or in a word, since a soft syllable may lie outside every region."""
+        words = [Span(w.start, w.end) for w in self.words if w.start is not None and w.end is not None]
+        total = reached = 0.0
+        for span in sorted([*regions, *words], key=attrgetter("start")):
+            total += max(0.0, span.end - max(span.start, reached))
+            reached = max(reached, span.end)
+        return total
+
 
 _LEDGER = TypeAdapter(Ledger)
 
@@ -55,7 +64,7 @@ def write_ledger(path: Path, ledger: Ledger) -> None:
 
 
 def place_words(sung: Sequence[str], written: Sequence[str], unsung: Collection[int]) -> list[int | None]:
-    """Where each sung word is on the sheet. `unsung` is only a hint, since a correction may overrule the aligner."""
+    """Where each word of a correction is on the sheet. What the aligner found `unsung` is only a hint."""
     candidates = defaultdict(list)
     for place, text in enumerate(written):
         candidates[text].append(place)
@@ -76,11 +85,10 @@ def place_words(sung: Sequence[str], written: Sequence[str], unsung: Collection[
 
 
 def account_for_words(
-    phrase: Phrase, sheet: Sheet, unsung: Collection[int], clips: Sequence[Clip], unsung_reason: str
+    phrase: Phrase, places: Sequence[int | None], sheet: Sheet, clips: Sequence[Clip], unsung_reason: str
 ) -> Iterator[WordEntry]:
     """Every word as sung, and then every word of the sheet that never was."""
     written = [(line, word) for line in sheet.lines for word in line.words]
-    places = place_words([word.text for word in phrase.words], [word.text for _, word in written], unsung)
     for word, place in zip(phrase.words, places, strict=True):
         first = bisect_right(clips, word.start + TOUCHING_S, key=attrgetter("end"))
         stop = bisect_left(clips, word.end - TOUCHING_S, key=attrgetter("start"))

@@ -1,5 +1,6 @@
 """The work done on one song. A step reads the files of the steps before it, so any process can take it up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -119,20 +120,23 @@ class SongSteps:
     def _align(self) -> None:
         job, regions = self._job, tables.read_segments(self._files.segments)
         phrase, sheet, wrong_sheet = Phrase(0.0, self._audio.duration, self._name), job.sheet or Sheet(()), False
-        unsung: tuple[int, ...] = ()
+        places: Sequence[int | None] = ()
+        unsung: set[int] = set()
         if job.sheet and job.aligner:
             alignment = self._run_aligner(job.sheet, regions, job.aligner)
-            phrase, unsung, wrong_sheet = alignment.phrase, alignment.unsung, alignment.wrong_sheet
+            phrase, places, wrong_sheet = alignment.phrase, alignment.sheet_words, alignment.wrong_sheet
+            unsung = set(alignment.unsung)
         if wrong_sheet:
-            phrase = replace(phrase, words=(), breaths=(), unwritten=tuple(regions))
+            phrase, places = replace(phrase, words=(), breaths=(), unwritten=tuple(regions)), ()
         if job.edit:
             phrase, wrong_sheet = job.edit.apply(phrase, job.phone_set), False
+            places = ledger.place_words([w.text for w in phrase.words], [w.text for w in sheet.words], unsung)
         if wrong_sheet or not (job.sheet or job.edit):
             clips = tuple(drop(regions, self._name, ledger.WRONG_SHEET if wrong_sheet else "no lyrics"))
         else:
             clips = cut_clips(phrase, regions, judge)
         unsung_reason = ledger.WRONG_SHEET if wrong_sheet else ledger.NOT_SUNG
-        words = tuple(ledger.account_for_words(phrase, sheet, set(unsung), clips, unsung_reason))
+        words = tuple(ledger.account_for_words(phrase, places, sheet, clips, unsung_reason))
         ledger.write_ledger(self._files.ledger, ledger.Ledger(clips, words, wrong_sheet))
         write_phrase(self._files.labels, phrase)
         if job.sheet or job.edit:

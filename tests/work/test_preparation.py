@@ -51,7 +51,8 @@ class Project:
         texts = [word.text for word in sheet.words]
         wrong = texts[0] != truth.words[0].text
         phrase = replace(truth, id=id, notes=(), words=() if wrong else truth.words)
-        return SimpleNamespace(phrase=phrase, unsung=tuple(range(len(phrase.words), len(texts))), wrong_sheet=wrong)
+        sung, unsung = range(len(phrase.words)), range(len(phrase.words), len(texts))
+        return SimpleNamespace(phrase=phrase, sheet_words=tuple(sung), unsung=tuple(unsung), wrong_sheet=wrong)
 
     def adapt(self, model, songs, phone_set, settings, reporter):
         self.adapted.append(songs)
