@@ -44,7 +44,7 @@ def test_the_figures(tmp_path, song):
     text = visible(page(tmp_path, song, failures={"other": "is silent"}))
     for expected in (
         "1 song: 1.0 min recorded, 0.4 min sung",
-        "0.2 min kept 1 clip, 25% of the singing",
+        "0.2 min kept 1 clip, holding 25% of the singing",
         "flagged doubtful word 2 0.3 dropped no words 1 0.5",
         "other is silent",
         "C4 to F#4",
