@@ -1,16 +1,15 @@
-"""Train one of the two networks that read casual romanised Hindi. Run train_schwa.py first.
+"""Train the network that reads casual romanised Hindi.
 
-    python recipes/train_romanisation.py DATA_FOLDER svsprep/weights/hindi-text forward|backward
+    python recipes/train_romanisation.py DATA_FOLDER svsprep/weights/hindi-text/romanisation.safetensors
 
-Each Latin letter is labelled with the zero to three Devanagari sounds that it stands for. So that the two err
-differently, the backward network reads from the end of the word, and also learns from invented spellings.
+Each Latin letter is labelled with the zero to three Devanagari sounds that it stands for.
 """
 
 import json
 import math
 import random
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby
@@ -21,18 +20,16 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from svsprep.text.devanagari import normalise, spell_out
-from svsprep.text.schwa import shipped_schwa_model
 from svsprep.text.sounds import SILENT, SOUNDS
 from svsprep.text.tables import read_rows
 
-EPOCHS = {"forward": 12, "backward": 9}
+EPOCHS = 12
 BATCH = 64
 WIDTH = 128
 EMBEDDING = 48
 LONGEST_CHUNK = 3
 RAREST_CHUNK = 4
 LABELS = {sound: label for label, sound in SOUNDS.items()} | {SILENT: "a", "ं": "n", "व": "v"}
-Example = tuple[str, tuple[str, ...], int]  # a spelling, the sounds of each letter, and how many people typed it
 
 
 class Tagger(nn.Module):
@@ -80,55 +77,21 @@ def learnt_score(pairs: list[tuple[str, str]]) -> Callable[[str, str], float]:
     return cache(lambda letter, chunk: math.log((counts[letter, chunk] + 0.1 ** len(chunk)) / letters[letter]))
 
 
-def invent_spellings(examples: list[Example], words: list[str]) -> list[tuple[str, str, int]]:
-    """A spelling of each word, pieced together from how people typed each of its sounds before the next one."""
-    speak = cache(shipped_schwa_model().speak)
-    typed = defaultdict(list)
-    for word, chunks, count in examples:
-        pieces: list[str] = []
-        for letter, chunk in zip(word, chunks, strict=True):
-            if chunk:
-                pieces += [letter, *[""] * (len(chunk) - 1)]
-            elif pieces:
-                pieces[-1] += letter
-        sounds = speak("".join(chunks))
-        for index, piece in enumerate(pieces):
-            for key in {sounds[index], f"{sounds}#"[index : index + 2]}:
-                typed[key] += [piece] * count
-    spellings = []
-    for letters in words:
-        sounds = speak(letters) + "#"
-        choices = (typed[sounds[i : i + 2]] or typed[sounds[i]] or [""] for i in range(len(letters)))
-        spellings.append(("".join(map(random.choice, choices)), letters, 1))
-    return spellings
-
-
-def read_examples(words: Path, invent: bool) -> list[Example]:
-    path = words / "dakshina-train.tsv"
+def read_examples(path: Path) -> list[tuple[str, tuple[str, ...], int]]:
     rows = [(roman, spell_out(normalise(word)), int(count)) for _, (word, roman, count) in read_rows(path)]
     rows = [row for row in rows if row[1] and row[0].isascii() and row[0].isalpha()]
     score = first_guess
     for sample in (rows[::8], rows[::3]):
         score = learnt_score([p for w, sounds, _ in sample for p in zip(w, align(w, sounds, score)[1], strict=False)])
-
-    def aligned(rows: list[tuple[str, str, int]]) -> list[Example]:
-        fits = [(word, *align(word, sounds, score), count) for word, sounds, count in rows]
-        # The worst fits are translations and slips.
-        return [(word, chunks, count) for word, total, chunks, count in fits if total > -4.5 * len(word)]
-
-    examples = aligned(rows)
-    if invent:
-        others = {spell_out(normalise(cells[0])) for _, cells in read_rows(words / "wikipron-train.tsv")}
-        examples += aligned(invent_spellings(examples, sorted(others - {""} - {sounds for _, sounds, _ in rows})))
-    return examples
+    aligned = [(word, *align(word, sounds, score), count) for word, sounds, count in rows]
+    # The worst fits are translations and slips.
+    return [(word, chunks, count) for word, total, chunks, count in aligned if total > -4.5 * len(word)]
 
 
-def main(data: Path, output: Path, direction: str) -> None:
+def main(data: Path, output: Path) -> None:
     torch.manual_seed(0)
     random.seed(0)
-    examples = read_examples(data / "words", invent=direction == "backward")
-    if direction == "backward":
-        examples = [(word[::-1], chunks[::-1], count) for word, chunks, count in examples]
+    examples = read_examples(data / "words" / "dakshina-train.tsv")
     counts = Counter(chunk for _, chunks, _ in examples for chunk in chunks)
     labels = {chunk: i for i, chunk in enumerate(sorted(c for c, count in counts.items() if count >= RAREST_CHUNK))}
     examples = [example for example in examples if all(chunk in labels for chunk in example[1])]
@@ -142,9 +105,9 @@ def main(data: Path, output: Path, direction: str) -> None:
 
     model = Tagger(len(labels))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
-    steps = EPOCHS[direction] * sum(math.ceil(len(letters) / BATCH) for letters, _, _ in groups)
+    steps = EPOCHS * sum(math.ceil(len(letters) / BATCH) for letters, _, _ in groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
-    for epoch in range(EPOCHS[direction]):
+    for epoch in range(EPOCHS):
         batches = [[part[rows] for part in g] for g in groups for rows in torch.randperm(len(g[0])).split(BATCH)]
         random.shuffle(batches)
         total = 0.0
@@ -159,8 +122,8 @@ def main(data: Path, output: Path, direction: str) -> None:
             total += loss.item()
         print(f"epoch {epoch + 1}: loss {total / len(batches):.3f}", file=sys.stderr)
     weights = {name: tensor.half() for name, tensor in model.state_dict().items()}
-    save_file(weights, output / f"romanisation-{direction}.safetensors", {"labels": json.dumps(list(labels))})
+    save_file(weights, output, {"labels": json.dumps(list(labels))})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
+    main(*map(Path, sys.argv[1:]))

@@ -10,6 +10,7 @@ from svsprep.core.sheet import Pronunciation
 from svsprep.text.devanagari import VIRAMA, normalise, spell_out
 from svsprep.text.english import english_sounds
 from svsprep.text.numerals import numeral_readings
+from svsprep.text.romanised import likeness, ranked_spellings
 from svsprep.text.rules import EDGE, read_rules, read_variants, rewrite, vary
 from svsprep.text.schemes import Scheme, recognise_scheme, to_devanagari
 from svsprep.text.schwa import shipped_schwa_model
@@ -22,8 +23,10 @@ MOST_DEVANAGARI = 8
 MOST_ROMANISED = 16
 _MOST_READINGS = 6
 _LONGEST_WORD = 200
+_SMALLEST_LIKENESS = 0.6
 
 # Costs in nats.
+_NEARLY_FREE = 0.1
 _OTHER_FORM = 0.5
 _OTHER_LANGUAGE = 2.0
 _UNLISTED = 3.0
@@ -34,8 +37,8 @@ _PLAIN_DEVANAGARI = re.compile(f"[{_DEVANAGARI}]+")
 _PARTS = re.compile(rf"[{_DEVANAGARI}][{_DEVANAGARI}:'’]*|\d+|[^{_DEVANAGARI}\d\s\-‐–—]+")
 _HUM = re.compile("h+m+|m{2,}|(?:ह्|म्)+म्?|हम्(?:म्?)+|हम{2,}|म{3,}")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
-_ALIKE = {"इ": "ई", "उ": "ऊ", "ष": "श", "ँ": "न", "ण": "न", "ञ": "न", "ङ": "न"}
-_AS_SUNG = re.compile("[इउ]$|ष|[ँणञङ](?=[क-ह])")
+_ALIKE = {"इ": "ई", "उ": "ऊ", "ष": "श", "ँ": "न", "ण": "न", "ञ": "न", "ङ": "न", "म": "न", "ऑ": "औ", "ऍ": "ऐ"}
+_AS_SUNG = re.compile("[इउ](?=ँ?$|[ँणञङन][क-ह])|[षऑऍ]|[ँणञङ](?=[क-ह])|म(?=[पफबभव])")
 _FLAP_MISSED = str.maketrans("\u095c\u095d", "डढ")
 
 
@@ -159,8 +162,11 @@ class Hindi:
         english = english_sounds(word) or english_sounds(plain)
         common = word in self._english_words or plain != word
         is_english = bool(english) and ((in_english and common) if listed else (in_english or common))
-        readings += _dearer(self._guessed(plain, english), _UNLISTED if listed or is_english else 0.0)
-        english_cost = -_OTHER_FORM if is_english else _OTHER_LANGUAGE if common else _UNLISTED
+        guessed = self._guessed(plain, english)
+        readings += _dearer(guessed, _UNLISTED if listed or is_english else 0.0)
+        # The dictionary also has Indian names, as Americans say them. Those sound unlike the Hindi reading.
+        plausible = common or (english and likeness(next(iter(guessed), ""), english) > _SMALLEST_LIKENESS)
+        english_cost = -_OTHER_FORM if is_english else _OTHER_LANGUAGE if plausible else _DEAREST_READING
         return _cheapest([*readings, *((sounds, english_cost + rank) for rank, sounds in enumerate(english))])
 
     def _unstretched(self, word: str) -> tuple[str, str]:
@@ -170,8 +176,6 @@ class Hindi:
         return (long, short) if short not in known and (long in known or "aaa" in word) else (short, long)
 
     def _guessed(self, word: str, english: Sequence[str]) -> Readings:
-        from svsprep.text.romanised import ranked_spellings  # Devanagari has no need of it
-
         speak = cache(lambda letters: next(iter(self._spoken(letters))))
         chances: dict[tuple[str, ...], tuple[str, float]] = {}
         for letters, cost in ranked_spellings(word, english, speak, self._song_words[1]):
@@ -181,7 +185,10 @@ class Hindi:
             chances[key] = sounds, chance + math.exp(-min(cost, 50))
         readings = [(sounds, -math.log(chance)) for sounds, chance in chances.values()]
         if "z" in word and "j" not in word:  # the typist means it, though the training lists often lack the nukta
-            readings += [(sounds.replace("ज", "\u095b"), cost - _OTHER_FORM) for sounds, cost in readings]
+            readings += [(sounds.replace("ज", "\u095b"), cost - _OTHER_FORM) for sounds, cost in readings[:2]]
+        if "f" in word and readings:  # nor do they keep फ़ apart from फ, which some type as f too
+            sounds, cost = min(readings, key=lambda reading: reading[1])
+            readings.append((sounds.replace("फ", "\u095e"), cost + _NEARLY_FREE))
         return _cheapest(readings)
 
     @cached_property

@@ -21,12 +21,13 @@ _NUMBER = re.compile(r"\d+(\.\d+)?")
 
 def _entries(path: Path) -> Iterator[tuple[int, str, list[str]]]:
     """The line number, key and other items of each row. A spreadsheet's separators and quotes do as well as tabs."""
-    first = True
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    first, text = True, read_text(path)
+    has_tabs = bool(re.search(r"^[^#\t\n].*\t.*\S", text, re.MULTILINE))
+    for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         if line.startswith(("#", ";;;")) or line.startswith("sep="):
             continue
-        separator = "\t" if "\t" in line else next(iter(re.findall(r"^[^\s,;|]*\s*([,;|])", line)), " ")
+        separator = "\t" if has_tabs else next(iter(re.findall(r"^[^\s,;|]*\s*([,;|])", line)), " ")
         try:
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator)) if cell.strip()]
         except csv.Error as error:

@@ -15,7 +15,7 @@ from svsprep.text.tagger import Tagger
 
 # Nats for each unit of evidence.
 WEIGHTS = {
-    "taggers": 0.68,
+    "tagger": 0.68,
     "letter model": 0.2,
     "length": -0.58,  # offsets what the letter model charges for each letter
     "inherent vowels": 0.25,
@@ -25,16 +25,21 @@ WEIGHTS = {
     "same as the English word": -1.0,
     "song word": -3.0,
 }
-_CANDIDATES = 24
-_MISSED = 2.0  # what a spelling that a tagger did not find costs, over the worst that it found
+_CANDIDATES = 30
 _ROUGHLY = WITHOUT_NUKTA | str.maketrans("ऑईऊऐण", "ओइउएन", SILENT)
 
 
 @cache
-def _models() -> tuple[list[Tagger], LetterModel, frozenset[str], frozenset[str]]:
-    taggers = [Tagger.load(path) for path in sorted(MODEL_FOLDER.glob("romanisation-*.safetensors"))]
+def _models() -> tuple[Tagger, LetterModel, frozenset[str], frozenset[str]]:
+    tagger = Tagger.load(MODEL_FOLDER / "romanisation.safetensors")
     words = word_list("dictionary") | word_list("other")
-    return taggers, LetterModel(words), words, frozenset(w.translate(WITHOUT_NUKTA) for w in word_list("dictionary"))
+    return tagger, LetterModel(words), words, frozenset(w.translate(WITHOUT_NUKTA) for w in word_list("dictionary"))
+
+
+def likeness(sounds: str, others: Sequence[str]) -> float:
+    """How near the sounds are to the nearest of the others, from 0 to 1."""
+    rough = sounds.translate(_ROUGHLY)
+    return max(SequenceMatcher(None, rough, other.translate(_ROUGHLY)).ratio() for other in others)
 
 
 def _shorter_part(letters: str, words: Container[str]) -> int:
@@ -43,27 +48,19 @@ def _shorter_part(letters: str, words: Container[str]) -> int:
     return max((min(cut, len(letters) - cut, 5) for cut in cuts), default=0)
 
 
-def evidence(
+def _evidence(
     word: str, english: Sequence[str], speak: Callable[[str], str], song_words: Container[str]
 ) -> tuple[list[str], NDArray[np.float64]]:
     """Candidate spellings, and a row for each in the order of `WEIGHTS`. `english` is the word's English sounds."""
-    taggers, letter_model, words, dictionary = _models()
-    beams = [tagger.spellings(word) for tagger in taggers]
-    floors = [max(beam.values()) + _MISSED for beam in beams]
-    costs = {
-        letters: sum(beam.get(letters, floor) for beam, floor in zip(beams, floors, strict=True)) / len(beams)
-        for found in beams
-        for letters in found
-        if is_spelt_out(letters)
-    }
+    tagger, letter_model, words, dictionary = _models()
+    costs = {letters: cost for letters, cost in tagger.spellings(word).items() if is_spelt_out(letters)}
     candidates = sorted(costs, key=costs.__getitem__)[:_CANDIDATES]
     rows = []
     for letters, strangeness in zip(candidates, letter_model.costs(candidates) if candidates else (), strict=True):
-        pairs = ((speak(letters).translate(_ROUGHLY), sounds.translate(_ROUGHLY)) for sounds in english)
-        likeness = max((SequenceMatcher(None, *pair).ratio() for pair in pairs), default=0.0)
+        like = likeness(speak(letters), english) if english else 0.0
         shape = (costs[letters], strangeness, len(letters), letters.count(SILENT))
         known = (letters.translate(WITHOUT_NUKTA) in dictionary, _shorter_part(letters, words))
-        rows.append((*shape, *known, likeness, likeness == 1, letters in song_words))
+        rows.append((*shape, *known, like, like == 1, letters in song_words))
     return candidates, np.array(rows).reshape(-1, len(WEIGHTS))
 
 
@@ -71,6 +68,6 @@ def ranked_spellings(
     word: str, english: Sequence[str], speak: Callable[[str], str], song_words: Container[str]
 ) -> list[tuple[str, float]]:
     """Spelt-out Devanagari with costs in nats, best first, for a word of the letters a to z."""
-    candidates, rows = evidence(word, english, speak, song_words)
+    candidates, rows = _evidence(word, english, speak, song_words)
     costs = rows @ list(WEIGHTS.values())
     return [(candidates[index], float(costs[index] - costs.min())) for index in np.argsort(costs, kind="stable")]

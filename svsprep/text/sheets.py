@@ -41,8 +41,10 @@ def _plain_lines(text: str) -> list[TimedLine]:
 
 def parse_sheet(text: str, language: Language, source: Path | str = "the lyrics") -> Sheet:
     for number, raw in enumerate(text.split("\n"), 1):
-        if len(raw) > _LONGEST_LINE or "\0" in raw:
-            raise InputError(source, f"is not a line of lyrics (text of at most {_LONGEST_LINE:,} characters)", number)
+        if "\0" in raw:
+            raise InputError(source, "is not plain text; save it as UTF-8", number)
+        if len(raw) > _LONGEST_LINE:
+            raise InputError(source, f"has over {_LONGEST_LINE:,} characters; break it into lines", number)
     if text.lstrip().startswith("{\\rtf"):
         raise InputError(source, "is rich text; save it as plain text")
     lines = _plain_lines(text)

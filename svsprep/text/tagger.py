@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 Array = NDArray[np.float32]
-_BEAM = 24
-_BEAM_NATS = 10.0
+_BEAM = 40
+_BEAM_NATS = 12.0
 
 
 def _lstm_step(gates: Array, cell: Array) -> tuple[Array, Array]:
@@ -28,15 +28,13 @@ class Tagger:
 
     weights: Mapping[str, Array]
     labels: tuple[str, ...]
-    step: int  # -1 for a network that reads from the end of the word
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with safe_open(path, "numpy") as file:
             weights = {name: file.get_tensor(name).astype(np.float32) for name in list(file.keys())}
             labels = json.loads(file.metadata()["labels"])
-        step = -1 if path.stem.endswith("backward") else 1
-        return cls(weights, tuple(label[::step] for label in labels), step)
+        return cls(weights, tuple(labels))
 
     def _lstm(self, part: str, layer: str) -> tuple[Array, Array, Array]:
         weights = self.weights
@@ -54,7 +52,7 @@ class Tagger:
 
     def spellings(self, word: str) -> dict[str, float]:
         """Spelt-out Devanagari, with its cost in nats, for a word of the letters a to z."""
-        context = self.weights["letters.weight"][[ord(letter) - ord("a") for letter in word[:: self.step]]]
+        context = self.weights["letters.weight"][[ord(letter) - ord("a") for letter in word]]
         for layer in ("l0", "l1"):
             context = np.hstack([self._encode(context, layer), self._encode(context[::-1], f"{layer}_reverse")[::-1]])
         from_input, from_state, bias = self._lstm("decoder", "l0")
@@ -75,4 +73,4 @@ class Tagger:
         found: dict[str, float] = {}
         for text, cost in zip(texts, costs, strict=True):
             found[text] = float(-np.logaddexp(-cost, -found.get(text, np.inf)))
-        return {text[:: self.step]: cost for text, cost in found.items()}
+        return found

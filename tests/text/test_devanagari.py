@@ -14,7 +14,8 @@ from svsprep.text.sounds import to_phones, to_sounds
 SPOKEN = """
 दिल d i l, प्यार p y aa r, न n a, जिसका j i s k aa, राज्य r aa j y a, अन्त a n t, धड़कन dh a dxq k a n,
 धड़कनें dh a dxq k a n ee~, मैं m ei~, में m ee~, हूँ h uu~, हैं h ei~, नहीं n a h ii~, अंग a ng g, आँख aa~ kh,
-ज्ञान g y aa n, अतः a t a h, दुःख d u kh, कहना k ei h n aa, कहा k a h aa, रहा r a h aa, शहर sh ei h ei r, यह y ee, वह w oo,
+ज्ञान g y aa n, अतः a t a h, दुःख d u kh, कहना k ei h n aa, कहा k a h aa, रहा r a h aa, शहर sh ei h ei r,
+यह y ee, वह w oo, आँखें aa~ kh ee~, साँस s aa~ s, बाँहों b aa~ h oo~, सुबह s u b a h,
 मुझको m u jh k oo, तुझसे t u jh s ee, तुमने t u m n ee, अपना a p n aa, सपने s a p n ee, सनम s a n a m,
 समझ s a m a jh, समझा s a m jh aa, हमसफ़र h a m s a f a r, दिलबर d i l b a r, इश्क़ i sh kq, वक़्त w a kq t,
 दर्द d a r d, मोहब्बत m oo h a b b a t, इंतज़ार i n t a z aa r, ज़िंदगी z i n d a g ii, बरसात b a r s aa t,
@@ -58,6 +59,7 @@ def test_every_spelling_gives_one_result(spellings):
         ("मैं", "m ei n"),
         ("जिंदगी", "z i n d a g ii"),
         ("फिल्म", "f i l m"),
+        ("ढूँढे", "dxh uu nx dxh ee"),
         ("कहना", "k a h n aa"),
         ("यततः", "y a t a t a h a"),
         ("मुनिः", "m u n i h i"),
