@@ -37,7 +37,7 @@ ROUNDS = (
 )
 # The transcripts are nearly right, and a young model must not escape from them.
 AS_WRITTEN = DecodeSettings(
-    weights=EvidenceWeights(frame=0.4, vowel_quality=1, steady_frame=1, against_silence=2.5),
+    weights=EvidenceWeights(frame=0.4, vowel_quality=1, steady_frame=1),
     costs=GraphCosts(pause=3, jump_to_line=60, jump_in_line=40),
 )
 
@@ -47,7 +47,7 @@ def main(data: Path, out: Path) -> None:
     hindi, japanese = load_language(), read_phone_set(data / "pjs" / "phones.tsv")
     pjs = pjs_examples(data / "pjs", japanese, np.random.default_rng(0))
     speech = hindi_speech(data, hindi)
-    model = AcousticModel(Network(ModelInfo().shape), ModelInfo())
+    model = AcousticModel(Network(ModelInfo().shape), ModelInfo(against_silence=2.5))
     for number, plan in enumerate(ROUNDS):
         folder, rng = out / f"round-{number}", np.random.default_rng(number)
         if (folder / "model.json").exists():

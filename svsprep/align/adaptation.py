@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def _listen(songs: Sequence[AdaptationSong], settings: AdaptSettings, reporter: 
 def self_train(
     model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, settings: AdaptSettings, reporter: Reporter
 ) -> AcousticModel:
-    """Changes `model` in place."""
+    """Changes the network of `model` in place."""
     minutes = sum(len(heard.power) for heard in songs) * FRAME_S / 60
     steps = math.ceil(settings.steps * math.sqrt(min(minutes, settings.most_minutes)))
     training = TrainingSettings(steps=steps, learning_rate=settings.learning_rate, augmentation=settings.augmentation)
@@ -73,4 +74,6 @@ def self_train(
             train_steps(model.network, [Corpus(examples, phone_set, settings.crops)], training, rng)
         ):
             reporter.progress("Adapting the aligner", done * steps + step + 1, settings.rounds * steps)
+        # The network has now learnt that bias from its labels, and adding it again would eat the pauses.
+        model = replace(model, info=model.info.model_copy(update={"against_silence": 0.0}))
     return model

@@ -25,7 +25,6 @@ class EvidenceWeights(Settings):
     vowel_quality: float = 0.4  # singers colour their vowels freely, so which vowel it is counts for less
     start: float = 0.8
     worst_fit: float = 10.0  # the most that a frame can count against a state, in nats
-    against_silence: float = 4.0  # silence would otherwise take soft consonants and fading notes
     against_unwritten: float = 4.0  # how badly frames must fit the sheet to be singing that is not on it
 
 
@@ -41,7 +40,6 @@ def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, wei
     for part in range(PARTS):
         any_vowel = states[:, vowels + part].max(axis=1, keepdims=True, initial=-weights.worst_fit)
         states[:, vowels + part] = any_vowel + weights.vowel_quality * (states[:, vowels + part] - any_vowel)
-    states[:, SILENCE_STATE] -= weights.against_silence
     silent = ~_near(regions, len(states))
     states[silent] = -weights.worst_fit
     states[silent, SILENCE_STATE] = 0

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from svsprep.align.network import Network, NetworkShape, compress
-from svsprep.align.states import describe_states
+from svsprep.align.states import SILENCE_STATE, describe_states
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, replacing, write_text
 from svsprep.core.phones import PhoneSet
@@ -26,11 +26,14 @@ class ModelInfo(Settings):
     format_version: Literal[1] = 1
     shape: NetworkShape = NetworkShape()
     front_end: str | None = None
+    against_silence: float = (
+        0.0  # in nats a frame: silence takes the soft sounds of a singer that the model never heard
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class FrameScores:
-    states: NDArray[np.float32]  # (frames, states): log likelihoods, 0 for each frame's best
+    states: NDArray[np.float32]  # (frames, states): log likelihoods, against each frame's best
     starts: NDArray[np.float32]  # (frames,): the log odds that a phone starts with this frame
 
 
@@ -61,7 +64,7 @@ class AcousticModel:
         network = Network(shape)
         blank = {name: torch.zeros_like(value) for name, value in network.state_dict().items()}
         network.load_state_dict(blank | self.network.state_dict())
-        return AcousticModel(network, ModelInfo(shape=shape, front_end=source))
+        return AcousticModel(network, self.info.model_copy(update={"shape": shape, "front_end": source}))
 
     @torch.inference_mode()
     def score(
@@ -78,4 +81,5 @@ class AcousticModel:
             logits = self.network.state_logits(embeddings[0, reach:-reach], descriptions)
             scores.states[first:stop] = (logits - logits.amax(dim=1, keepdim=True)).numpy()
             scores.starts[first:stop] = starts[0, reach:-reach].numpy()
+        scores.states[:, SILENCE_STATE] -= self.info.against_silence
         return scores

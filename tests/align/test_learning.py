@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+from svsprep.align.adaptation import AdaptSettings, adapt
+from svsprep.align.aligner import align_song
+from svsprep.align.examples import IGNORED, frame_states, make_example, random_crop
+from svsprep.align.features import mel_power
+from svsprep.align.front_end import FrontEnd
+from svsprep.align.model import SHIPPED_MODEL, AcousticModel
+from svsprep.align.self_labels import AdaptationSong, HeardSong, self_labelled_example
+from svsprep.core.audio import Audio, read_audio
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import Phone, Phrase, Syllable, Word
+from svsprep.core.sheet import Sheet
+from svsprep.demo import write_demo_songs
+from svsprep.segment import find_regions
+from svsprep.text.language import load_language
+from svsprep.text.sheets import read_sheet
+
+PHONES = PhoneSet({"k": "k", "a": "a"})
+HINDI = load_language()
+BRIEFLY = AdaptSettings(rounds=1, steps=12, crops=2)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    (song,) = write_demo_songs(tmp_path_factory.mktemp("songs"), songs=1, lines=2)
+    audio = read_audio(song.audio)
+    return song.phrase, audio, AdaptationSong(song.audio, read_sheet(song.sheet, HINDI), find_regions(audio))
+
+
+def word_error(demo, model, gain=1):
+    truth, audio, song = demo
+    audio = Audio(audio.samples * np.float32(gain), audio.rate)
+    found = align_song("song", audio, song.sheet, song.regions, HINDI.phone_set, model).phrase
+    assert found.text == truth.text
+    return np.mean([abs(a.start - b.start) for a, b in zip(found.words, truth.words, strict=True)])
+
+
+@pytest.mark.parametrize("gain", [1, 1e-3])
+def test_the_shipped_model_finds_the_words_at_any_level(demo, gain):
+    assert word_error(demo, AcousticModel.load(SHIPPED_MODEL), gain) < 0.03
+
+
+def test_scores_have_no_seam_between_chunks():
+    power = np.random.default_rng(0).exponential(1e-3, (3200, 64)).astype(np.float32)
+    model = AcousticModel.load(SHIPPED_MODEL)
+    whole, tail = (model.score(part, PHONES).states[-300:] for part in (power, power[2000:]))
+    assert whole == pytest.approx(tail, abs=1e-3)
+
+
+def test_adaptation_is_seeded_and_survives_saving(demo, tmp_path):
+    shipped = AcousticModel.load(SHIPPED_MODEL)
+    for name in "ab":
+        adapt(shipped, [demo[2]], HINDI.phone_set, BRIEFLY).save(tmp_path / name)
+    shipped.save(tmp_path / "shipped")
+    a, b, after, before = (
+        (folder / "model.safetensors").read_bytes()
+        for folder in (tmp_path / "a", tmp_path / "b", tmp_path / "shipped", SHIPPED_MODEL)
+    )
+    assert a == b != before == after
+    assert word_error(demo, AcousticModel.load(tmp_path / "a")) < 0.04
+
+
+def test_a_model_from_a_newer_release_is_refused(tmp_path):
+    (tmp_path / "model.json").write_text('{"format_version": 2}')
+    with pytest.raises(InputError, match="newer"):
+        AcousticModel.load(tmp_path)
+
+
+def test_a_correction_replaces_the_models_own_labels():
+    def phrase(start, end, *phones):
+        return Phrase(start, end, "", (Word("ka", (Syllable(phones, len(phones) - 1),)),))
+
+    aligned = phrase(0, 1, Phone(0.1, 0.2, "k"), Phone(0.2, 0.9, "a"))
+    song = AdaptationSong(None, Sheet(()), (), (phrase(0.4, 0.7, Phone(0.4, 0.7, "k")),))
+    states = frame_states(self_labelled_example(HeardSong(song, np.ones((100, 64))), aligned, PHONES))
+    assert list(states[[5, 15, 30, 55, 80, 95]]) == [0, 2, IGNORED, 2, IGNORED, 0]
+
+
+@given(st.integers(0, 2**16))
+def test_a_retimed_crop_keeps_its_labels_on_its_sound(seed):
+    phones = [Phone(i / 5, (i + 1) / 5, label) for i, label in enumerate(["SP", "k", "a", "k", "a", "SP"])]
+    example = make_example(np.ones((120, 64), np.float32), phones, PHONES)
+    crop = random_crop(example, 64, 6, np.random.default_rng(seed))
+    clear = np.abs((crop.sources + 0.5) % 20 - 10) < 9
+    heard = frame_states(example)[np.rint(crop.sources).astype(int)]
+    assert np.array_equal((crop.states[clear] + 2) // 3, (heard[clear] + 2) // 3)
+
+
+def save_tiny_encoder(kind, folder):
+    torch.manual_seed(0)
+    if kind == "whisper":
+        sizes = {f"{side}_{name}": 2 for side in ("encoder", "decoder") for name in ("layers", "attention_heads")}
+        config = transformers.WhisperConfig(d_model=16, encoder_ffn_dim=8, decoder_ffn_dim=8, **sizes)
+        parts = transformers.WhisperModel(config), transformers.WhisperFeatureExtractor()
+    else:
+        config = transformers.Wav2Vec2Config(
+            hidden_size=16, num_hidden_layers=2, num_attention_heads=2, intermediate_size=8, conv_dim=(4,) * 7
+        )
+        parts = transformers.Wav2Vec2Model(config), transformers.Wav2Vec2FeatureExtractor()
+    for part in parts:
+        part.save_pretrained(folder)
+
+
+@pytest.mark.parametrize("kind", ["whisper", "wav2vec2"])
+def test_a_front_end_is_learnt_and_kept_with_the_model(demo, tmp_path, kind):
+    save_tiny_encoder(kind, tmp_path / kind)
+    settings = BRIEFLY.model_copy(update={"front_end": str(tmp_path / kind)})
+    adapt(AcousticModel.load(SHIPPED_MODEL), [demo[2]], HINDI.phone_set, settings).save(tmp_path / "model")
+    model = AcousticModel.load(tmp_path / "model")
+    assert model.network.front_end.weight.abs().max() > 0
+    assert word_error(demo, model) < 0.04
+
+
+def test_a_front_end_that_cannot_be_loaded_is_named(tmp_path):
+    with pytest.raises(SvsprepError, match="cannot be loaded"):
+        FrontEnd(str(tmp_path))
+
+
+def test_a_frame_covers_its_own_ten_milliseconds():
+    samples = np.zeros(16000, np.float32)
+    samples[int(0.505 * 16000)] = 1
+    loudness = mel_power(Audio(samples, 16000)).sum(axis=1)
+    assert loudness.argmax() == 50
+    assert loudness[49] == pytest.approx(loudness[51], rel=1e-3)
