@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import parselmouth
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from svsprep.core.audio import Audio
 from svsprep.core.frames import FRAME_S, runs, to_frames
@@ -16,8 +16,18 @@ ANALYSIS_RATE = 16000
 ANALYSIS_HOP = round(ANALYSIS_RATE * FRAME_S)
 
 _BLOCK_FRAMES = 6000  # keeps memory flat on long recordings
-_MARGIN_FRAMES = 30  # context for Praat's path search on each side of a block
+# Samples of context on each side of a block. With Praat's 46 ms window, the half leaves whole frames on each side.
+_MARGIN = round(30.5 * ANALYSIS_HOP)
 _SILENCE = 0.03  # Praat's default, as a share of the whole recording's peak
+
+
+def to_semitones(hz: ArrayLike) -> NDArray[np.float64]:
+    """Fractional MIDI at A440."""
+    return 69 + 12 * np.log2(np.asarray(hz, np.float64) / 440)
+
+
+def to_hz(semitones: ArrayLike) -> NDArray[np.float64]:
+    return 440 * 2 ** ((np.asarray(semitones, np.float64) - 69) / 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +44,7 @@ class PitchTrack:
     @property
     def semitones(self) -> NDArray[np.float64]:
         """Fractional MIDI at A440, and NaN in long gaps."""
-        return 69 + 12 * np.log2(np.where(self.f0 > 0, self.f0, np.nan).astype(np.float64) / 440)
+        return to_semitones(np.where(self.f0 > 0, self.f0, np.nan))
 
     def cut(self, start: float, end: float) -> "PitchTrack":
         first, last = to_frames([start, end])
@@ -59,13 +69,12 @@ def praat_pitch(audio: Audio) -> PitchTrack:
     for first in range(0, len(f0), _BLOCK_FRAMES):
         count = min(_BLOCK_FRAMES, len(f0) - first)
         # Praat centres its frames in the sound, so equal margins put them on our grid.
-        start, stop = (first - _MARGIN_FRAMES) * ANALYSIS_HOP, (first + count - 1 + _MARGIN_FRAMES) * ANALYSIS_HOP
-        block = padded_slice(samples, start, stop)
+        block = padded_slice(samples, first * ANALYSIS_HOP - _MARGIN, (first + count - 1) * ANALYSIS_HOP + _MARGIN)
         if _peak(block) > 0:
             pitch = parselmouth.Sound(block.astype(np.float64), ANALYSIS_RATE).to_pitch_ac(
                 FRAME_S, LOWEST_HZ, silence_threshold=_SILENCE * peak / _peak(block), pitch_ceiling=HIGHEST_HZ
             )
-            skipped = _MARGIN_FRAMES - to_frames(pitch.x1)
+            skipped = (pitch.nx - count) // 2
             f0[first : first + count] = pitch.selected_array["frequency"][skipped : skipped + count]
     return bridge_gaps(f0)
 

@@ -21,8 +21,11 @@ def transcribe(phrase: Phrase, audio: "Audio", track: "PitchTrack", method: Note
 
     Every syllable gets at least one note. A phrase with no words gets its notes from the audio alone.
     """
+    from svsprep.notes.decoded import decoded_notes
     from svsprep.notes.paper import paper_notes
     from svsprep.notes.tuning import find_tuning
 
     tuning = find_tuning(track.cut(phrase.start, phrase.end))
-    return replace(phrase, notes=paper_notes(phrase, track, tuning), tuning=tuning)
+    if NoteMethod(method) is NoteMethod.PAPER:
+        return replace(phrase, notes=paper_notes(phrase, track, tuning), tuning=tuning)
+    return replace(phrase, notes=decoded_notes(phrase, audio, track, tuning), tuning=tuning)
