@@ -19,6 +19,7 @@ _WINDOW = 512
 _BINS = slice(3, 225)  # 90 Hz to 7 kHz: no rumble or mains hum
 _BLOCK_FRAMES = 4096
 _PAUSE_FRAMES = 30
+_HISS_SPREAD_DB = 9.3  # from the 15th to the 75th percentile of an exponential distribution
 _DRONE_SWING = 6  # how far a drone's power rises above its lows
 _EDGE_FRAMES = 50  # the longest soft consonant or fade
 
@@ -42,7 +43,15 @@ def find_regions(audio: Audio) -> tuple[Span, ...]:
     frames = sliding_window_view(samples, _WINDOW)[:: round(FRAME_S * _RATE)]
     level = _decibels(np.concatenate([spectra.sum(axis=1) for spectra in _spectra_in_blocks(frames)]))
     singing = _singing_level(level)
-    loud = (_smoothed(level, 7) > _threshold(level, singing)) & _over_drone(frames, level, singing)
+    audible = np.flatnonzero(level > singing - _INAUDIBLE_DB)
+    sample = _spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]])
+    low, usual = np.percentile(sample, [15, 75], axis=0).astype(np.float32) + 1e-20
+    if _is_noise(level[audible], low, usual):
+        return ()
+    loud = _smoothed(level, 7) > _threshold(level, singing)
+    # A voice moves among the frequencies, so what each of them nearly always holds is a drone.
+    if singing - _NEVER_SUNG_DB < _decibels(low.sum()) < singing - _HELD_NOTE_DB:
+        loud &= _over_drone(frames, audible, low, usual)
     sung = _bridged(loud)
     for start, stop in runs(sung):
         sung[start:stop] = loud[start:stop].sum() >= to_frames(SHORTEST_REGION_S)
@@ -70,15 +79,19 @@ def _threshold(level: NDArray[np.float64], singing: float) -> float:
     return float(np.clip(pause + _OVER_PAUSE_DB, singing - _NEVER_SUNG_DB, singing - _SOFT_PHRASE_DB))
 
 
-def _over_drone(frames: NDArray[np.float32], level: NDArray[np.float64], singing: float) -> NDArray[np.bool_]:
-    """Where there is more than a drone. A voice moves among the frequencies; a drone is what each always holds."""
-    audible = np.flatnonzero(level > singing - _INAUDIBLE_DB)
-    sample = _spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]])
-    drone, usual = np.percentile(sample, [15, 75], axis=0).astype(np.float32)
-    if not singing - _NEVER_SUNG_DB < _decibels(drone.sum()) < singing - _HELD_NOTE_DB:
-        return np.ones(len(level), dtype=bool)
+def _is_noise(level: NDArray[np.float64], low: NDArray[np.float32], usual: NDArray[np.float32]) -> bool:
+    """Whether nothing happens: the level is steady, and the power at each frequency varies as that of hiss does."""
+    like_hiss = np.abs(_decibels(usual / low) - _HISS_SPREAD_DB) < 2
+    steady = _smoothed(level, 15).max() < np.median(level) + _OVER_GAP_DB / 2
+    return bool(steady and np.average(like_hiss, weights=usual) > 0.8)
+
+
+def _over_drone(
+    frames: NDArray[np.float32], audible: NDArray[np.intp], drone: NDArray[np.float32], usual: NDArray[np.float32]
+) -> NDArray[np.bool_]:
+    """Where something is left once the drone's spectrum is taken away."""
     swing = _DRONE_SWING * drone
-    voice_share = np.clip(1 - swing / (usual + 1e-20), 0.05, 1)
+    voice_share = np.clip(1 - swing / usual, 0.05, 1)
     powers = [np.maximum(spectra - swing, 0) @ voice_share for spectra in _spectra_in_blocks(frames)]
     voice = _smoothed(_decibels(np.concatenate(powers)), 15)
     pause, sung = np.percentile(voice[audible], 8), _singing_level(voice)

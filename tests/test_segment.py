@@ -58,6 +58,16 @@ def test_a_loud_click_is_no_region_and_hides_none():
     assert regions_of(samples) == pytest.approx(np.array(REGIONS), abs=0.06)
 
 
+def test_hiss_alone_has_no_region_but_one_short_phrase_in_it_has():
+    assert not len(regions_of(noise(-20)))
+    assert regions_of(noise(-20) + voice([(7, 8)])) == pytest.approx(np.array([(7, 8)]), abs=0.06)
+
+
+def test_one_note_with_vibrato_is_not_noise():
+    for cents in (20, 50, 100, 200):
+        assert len(regions_of(harmonics(440 * 2 ** (cents / 1200 * np.sin(2 * np.pi * 6 * TIMES))))) == 1
+
+
 @pytest.mark.parametrize("length", [0, 10, RATE])
 def test_silence_has_no_region(length):
     assert not len(regions_of(np.zeros(length)))

@@ -85,18 +85,23 @@ def _why_unusable(result: "api.Preparation") -> str:
     return f"no clip is fit to train on. {result.work / 'clips.csv'} gives the reasons"
 
 
+def _length(minutes: float) -> str:
+    return f"{minutes:.1f} min" if minutes >= 1 else f"{60 * minutes:.1f} s"
+
+
 def show(result: "api.Preparation") -> None:
     """A summary, on standard output."""
     reused = f" ({result.reused} already up to date)" if result.reused else ""
-    print(f"Songs    {len(result.songs)} done{reused}, with {result.sung_minutes:.1f} min of singing")
+    print(f"Songs    {len(result.songs)} done{reused}, with {_length(result.sung_minutes)} of singing")
     if result.failures:
         print(f"Failed   {', '.join(result.failures)}")
+    splits = ", ".join(f"{size} {split}" for split, size in result.splits.items())
     for status, count in result.clips.items():
-        splits = ", ".join(f"{size} {split}" for split, size in result.splits.items())
-        detail = f" ({splits})" if status == "kept" and splits else ""
-        print(f"{status.title():8} {result.minutes[status]:.1f} min in {count} clip{'s' * (count != 1)}{detail}")
-    for reason, minutes in result.reasons.items():
-        print(f"  {60 * minutes:6.1f} s  {reason}")
+        if count or status == "kept":
+            detail = f" ({splits})" if status == "kept" and splits else ""
+            print(f"{status.title():8} {_length(result.minutes[status])} in {count} clip{'s' * (count != 1)}{detail}")
+    for index, (reason, minutes) in enumerate(result.reasons.items()):
+        print(f"{'' if index else 'Why':8} {reason} ({_length(minutes)})")
     main_output = {"SEGMENT": "segments", "ALIGN": "align", "SCORE": "notes", "REPORT": "report.html"}[
         result.stage.name
     ]

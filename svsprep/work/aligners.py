@@ -5,15 +5,17 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
+from svsprep.core.audio import read_audio
 from svsprep.core.errors import InputError
 from svsprep.core.files import file_digest
 from svsprep.core.progress import Reporter
+from svsprep.core.records import Phrase
 from svsprep.core.sheet import Sheet
 from svsprep.formats.tables import read_segments
 from svsprep.work.cache import content_key
 from svsprep.work.folder import WorkFolder
 from svsprep.work.settings import PrepareSettings
-from svsprep.work.steps import Aligner, Job
+from svsprep.work.steps import ANALYSIS_RATE, Aligner, Job
 
 _SHIPPED = Path(__file__).parents[1] / "weights" / "aligner"
 
@@ -39,9 +41,19 @@ def choose_aligner(work: WorkFolder, settings: PrepareSettings) -> Aligner:
     return Aligner(folder, content_key([file_digest(path) for path in sorted(folder.glob("model.*"))]))
 
 
+def _edit_fits(job: Job) -> bool:
+    """A correction that overruns its recording fails the song later, and must not be learnt from first."""
+    try:
+        if job.edit:
+            job.edit.apply(Phrase(0.0, read_audio(job.song.audio, ANALYSIS_RATE).duration, ""), job.phone_set)
+    except InputError:
+        return False
+    return True
+
+
 def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettings, reporter: Reporter) -> None:
     """Adapt the shipped model to songs that have been segmented, with their corrections as truth."""
-    if not (labelled := [job for job in jobs if job.sheet or job.edit]):
+    if not (labelled := [job for job in jobs if (job.sheet or job.edit) and _edit_fits(job)]):
         return
     from svsprep.align.adaptation import AdaptationSong, AdaptSettings, adapt
     from svsprep.align.model import AcousticModel

@@ -61,9 +61,10 @@ class Collection:
         tables = content_key([job.keys["align"] for job in self._jobs], self.splits, code_key("work/collection.py"))
         index = content_key(tables, [job.keys["clips"] for job in self._jobs], lexicon and file_digest(lexicon))
         report = content_key(index, failures, remarks, code_key("report"))
+        index_files = [work.dataset / name for name in (*_INDEX_FILES, *(["lexicon.tsv"] if lexicon else []))]
         plans = {
             "tables": (tables, [work.clips, work.words, work.pronunciations], self._write_tables),
-            "index": (index, [work.dataset / name for name in _INDEX_FILES], self._write_index),
+            "index": (index, index_files, self._write_index),
             "report": (report, [work.report], lambda: self._write_report(failures, remarks)),
         }
         stale = False

@@ -111,7 +111,7 @@ class SongSteps:
 
     def _segment(self) -> None:
         if not (regions := find_regions(self._audio)):
-            raise InputError(self._job.song.audio, "is silent, apart from clicks or rumble")
+            raise InputError(self._job.song.audio, "is silent, apart from noise or clicks")
         tables.write_segments(self._files.segments, regions)
 
     def _pitch(self) -> None:

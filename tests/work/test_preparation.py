@@ -259,7 +259,8 @@ def test_a_correction_of_another_recording_is_kept_but_not_applied(project):
 def test_a_faulty_correction_fails_its_song(project):
     write_textgrid(project.work / "edits/a.TextGrid", project.demo[0].phrase.shifted(60))
     (project.work / "edits/b.lab").write_text("0 1 SP\n1 2 zzz\n")
-    failures = project.run(api.Stage.ALIGN).failures
+    failures = project.run(api.Stage.ALIGN, adapt=True).failures
+    assert not project.adapted
     assert "the recording lasts" in failures["a"] and "b.lab, line 2" in failures["b"]
 
 
