@@ -203,7 +203,7 @@ class Hindi:
     def _song_words(self) -> tuple[dict[str, list[str]], set[str]]:
         """The words that each listed spelling means, and all the words."""
         meanings: dict[str, list[str]] = {}
-        words = set()
+        words: set[str] = set()
         for _, cells in read_rows(HINDI_FOLDER / "song-words.tsv"):
             words.update(map(_letters, cells[0].split()))
             for spelling in " ".join(cells[1:]).split():

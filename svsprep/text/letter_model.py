@@ -27,7 +27,7 @@ def _look_up(keys: Keys, values: Keys, wanted: Keys) -> Keys:
 
 class LetterModel:
     def __init__(self, words: Iterable[str]) -> None:
-        self._orders = []
+        self._orders: list[tuple[Keys, ...]] = []
         grams = _ngrams(list(words))
         for order in range(_ORDER, 0, -1):
             grams, counts = np.unique(grams & ((1 << _BITS * order) - 1), return_counts=True)

@@ -15,6 +15,7 @@ from svsprep.text.tables import MODEL_FOLDER, word_list
 
 CHOICES = {SILENT: (SILENT, SCHWA), NASAL: (NASALISED, NASAL)}  # for a score below zero, and above it
 _PLACES = re.compile(f"[{SILENT}{NASAL}]")
+_WINDOWS: tuple[tuple[int, int], ...]
 _WINDOWS = ((0, 1), (0, 2), (0, 3), (0, 4), (0, 5), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0))
 _WINDOWS += ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3), (1, 5))
 _SHAPE_WINDOWS = ((1, 1), (2, 2), (3, 2), (2, 3), (3, 3), (4, 4), (5, 3), (3, 5), (6, 6))
