@@ -25,7 +25,7 @@ from svsprep.core.audio import Audio
 from svsprep.core.errors import SvsprepError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import to_frames
-from svsprep.core.records import BREATH, SILENCE, Phrase
+from svsprep.core.records import BREATH, SILENCE, Phrase, Span, Syllable
 
 _LONGEST_PHRASE_S = 3600
 _LONGEST_PASSAGE_S = 600  # with no rest
@@ -112,7 +112,8 @@ class Voice:
     def _passages(phrase: Phrase) -> Iterator[Phrase]:
         """The phrase split at its long rests, so that a whole song costs no more than its lines do."""
         spans: list[list[float]] = []
-        for start, end in sorted((sound.start, sound.end) for sound in (*phrase.syllables, *phrase.breaths)):
+        sounds: list[Syllable | Span] = [*phrase.syllables, *phrase.breaths]
+        for start, end in sorted((sound.start, sound.end) for sound in sounds):
             if not spans or start - _MARGIN_S > spans[-1][1]:
                 spans.append([max(start - _MARGIN_S, phrase.start), 0.0])
             spans[-1][1] = min(end + _MARGIN_S, phrase.end)
