@@ -5,7 +5,7 @@ from itertools import pairwise
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, median_filter
 
 from svsprep.core.frames import runs
 from svsprep.notes.slots import Change
@@ -17,8 +17,8 @@ _WIDEST_VIBRATO = 3.2  # semitones from crest to trough
 _FEWEST_HALF_CYCLES = 4
 _SMALLEST_TURN = 0.15  # semitones: a smaller wiggle is jitter
 _GRID = 0.2  # semitones between the pitches that a note may take
-_WORST_MISS = 2.0  # semitones: a frame further from its note costs no more
-_MOVING_SLOPE = 0.2  # semitones a frame at which a frame counts half
+_FAR = 2.0  # semitones: a frame further than this from its note costs little more
+_MOVING_SLOPE = 0.3  # semitones a frame at which a frame counts half
 _PLATEAU = 0.3  # a step in a run slows to this share of its mean slope; a glide does not
 
 
@@ -32,7 +32,7 @@ def split_contour(semitones: Curve, weights: Curve, costs: Curve, shortest: int,
     slope = gaussian_filter1d(centre, 1.5, order=1, mode="nearest")
     weights = weights / (1 + (slope / _MOVING_SLOPE) ** 2) + 1e-6
     grid = np.arange(centre.min(), centre.max() + _GRID, _GRID)
-    starts = _cheapest_starts(centre, weights, grid, costs, min(shortest, len(centre)), _WORST_MISS)
+    starts = _cheapest_starts(centre, weights, grid, costs, min(shortest, len(centre)))
     notes = [(a, _quantile(centre[a:b], weights[a:b], aim)) for a, b in pairwise([*starts, len(centre)])]
     return _without_glide_steps(notes, centre, slope, costs)
 
@@ -41,8 +41,10 @@ def without_vibrato(semitones: Curve) -> Curve:
     """The curve with each stretch of regular swings replaced by the line through their middles."""
     centre = semitones.copy()
     turns = np.array(_turning_points(semitones, _SMALLEST_TURN), dtype=int)
+    turns = turns[1:]  # the first is only where the curve sets out from
     lengths, swings = np.diff(turns), np.abs(np.diff(semitones[turns]))
     regular = (lengths >= _HALF_CYCLE_FRAMES[0]) & (lengths <= _HALF_CYCLE_FRAMES[1]) & (swings < _WIDEST_VIBRATO)
+    regular &= swings < 2 * median_filter(swings, 5, mode="mirror")  # an outsize swing is a change of note
     for first, stop in runs(regular):
         if stop - first >= _FEWEST_HALF_CYCLES:
             at = turns[first : stop + 1]
@@ -100,7 +102,12 @@ def _turning_points(curve: Curve, smallest: float) -> list[int]:
 
 
 @numba.njit(cache=True)
-def _cheapest_starts(curve: Curve, weights: Curve, grid: Curve, costs: Curve, shortest: int, cap: float) -> list[int]:
+def _miss(semitones: float) -> float:
+    return min(abs(semitones), _FAR + 0.1 * (abs(semitones) - _FAR))
+
+
+@numba.njit(cache=True)
+def _cheapest_starts(curve: Curve, weights: Curve, grid: Curve, costs: Curve, shortest: int) -> list[int]:
     """Viterbi over the grid's pitches, in which a note lasts at least `shortest` frames."""
     frames = len(curve)
     best, last_start = np.full(frames + 1, np.inf), np.zeros(frames + 1, np.int64)
@@ -110,11 +117,11 @@ def _cheapest_starts(curve: Curve, weights: Curve, grid: Curve, costs: Curve, sh
     for frame in range(frames):
         start = frame + 1 - shortest
         for step, pitch in enumerate(grid):
-            miss = weights[frame] * min(abs(curve[frame] - pitch), cap)
+            miss = weights[frame] * _miss(curve[frame] - pitch)
             held[step] += miss
             recent[step] += miss
             if start > 0:
-                recent[step] -= weights[start - 1] * min(abs(curve[start - 1] - pitch), cap)
+                recent[step] -= weights[start - 1] * _miss(curve[start - 1] - pitch)
             if start >= 0 and best[start] + costs[start] + recent[step] < held[step]:
                 held[step], since[step] = best[start] + costs[start] + recent[step], start
             if held[step] < best[frame + 1]:

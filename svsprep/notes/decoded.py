@@ -11,7 +11,7 @@ from svsprep.notes.loudness import Loudness
 from svsprep.notes.slots import Change, Slot, fill_slots, syllable_slots, wordless_slots
 from svsprep.notes.wordless import hear_syllables
 
-_SLUR_COST = 4.0  # semitone-frames of error that a slur must remove to be written
+_SLUR_COST = 2.5  # semitone-frames of error that a slur must remove to be written
 _SHORTEST_FRAMES = 6
 _CONSONANT_WEIGHT = 0.3
 
