@@ -39,7 +39,7 @@ class PitchTrack:
 
     @property
     def times(self) -> NDArray[np.float64]:
-        return np.arange(len(self.f0)) * FRAME_S
+        return np.arange(len(self.f0), dtype=np.float64) * FRAME_S
 
     @property
     def semitones(self) -> NDArray[np.float64]:

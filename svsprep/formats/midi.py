@@ -8,7 +8,7 @@ from svsprep.core.files import replacing
 from svsprep.core.frames import to_frames
 from svsprep.core.records import Phrase
 
-NEXT_SYLLABLE = "+"  # the lyrics that OpenUtau and Synthesizer V use inside a word
+NEXT_SYLLABLE = "+"  # the lyrics that OpenUtau uses inside a word
 SLUR = "-"
 
 _TICKS_PER_BEAT = 480

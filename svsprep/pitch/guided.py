@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import binary_opening, gaussian_filter1d
 from scipy.signal import oaconvolve, windows
 
 from svsprep.core.audio import Audio
@@ -16,7 +16,7 @@ _GUIDE_BONUS = 0.35
 _GUIDE_WIDTH = 0.7  # semitones
 _GUIDE_ALONE = 0.2  # the periodicity credited to the guide's own pitch, which stands in where no peak fits
 _HEIGHT_BONUS = 0.017  # a semitone, since every subharmonic is as periodic as the note
-_STRAY_COST = 0.03  # a semitone outside the register
+_STRAY_COST = 0.045  # a semitone outside the register
 _JUMP_COST = 0.15  # a semitone
 _WIDEST_JUMP = 9.0
 _REGISTER_WIDTH = 4.0  # semitones each way
@@ -24,11 +24,12 @@ _REGISTER_FRAMES = 135
 _CLEAN = 0.95  # below this periodicity, other sounds bend the peak and the guide gets a say in the pitch
 
 # A frame is voiced unless it is this much softer than the singing around it. The other evidence moves that limit.
-_SOFTEST_DB = 14.0
+_SOFTEST_DB = 14.5
 _CLEAR_DB = 25.0  # half of the height above the background counts, up to this
 _CONFIDENCE_DB = 9.0
 _PERIODICITY_DB = 12.0
 _NOISE = 0.4  # with neither confidence nor periodicity above this, no loudness makes a frame voiced
+_SHORTEST_FRAMES = 4  # a shorter voiced run is a speck of drone or backing
 _LEVEL_FRAMES = 300
 _FADE_DB = 10.0  # the singing's level stays within this of the song's, so an interlude never passes for the singer
 
@@ -54,7 +55,7 @@ def _follow(found: Candidates, confidence: NDArray[np.float64]) -> PitchTrack:
     path = np.arange(len(guide)), _best_path(found.pitch, scores, _JUMP_COST, _WIDEST_JUMP)
     voiced = _voicing(Candidates(*(part[path] for part in found)), confidence, stray[path])
     pitch = found.pitch[path]
-    doubt = np.clip(2 * (_CLEAN - found.periodicity[path]), 0, 0.7) * confidence * (np.abs(guide - pitch) < 1.5)
+    doubt = np.clip(10 * (_CLEAN - found.periodicity[path]), 0, 0.7) * confidence * (np.abs(guide - pitch) < 1.5)
     return bridge_gaps(np.where(voiced, to_hz(pitch + doubt * (guide - pitch)), 0))
 
 
@@ -71,7 +72,7 @@ def _voicing(path: Candidates, confidence: NDArray[np.float64], stray: NDArray[n
         - np.minimum(stray, 12)
     )
     margin_db[np.maximum(confidence, path.periodicity) < _NOISE] = -5
-    return gaussian_filter1d(np.clip(margin_db, -15, 15), 0.8) > 0
+    return binary_opening(gaussian_filter1d(np.clip(margin_db, -15, 15), 0.8) > 0, np.ones(_SHORTEST_FRAMES))
 
 
 def _local_mean(values: NDArray[np.floating], weights: NDArray[np.float64], frames: int) -> NDArray[np.float64]:

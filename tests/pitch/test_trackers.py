@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import binary_dilation
 from tones import RATE, glide, held, noise, rest, vibrato, voice
 
 from svsprep.core import f0
@@ -21,7 +22,8 @@ def misses(track, curve):
 
 
 def voiced_rests(track, curve):
-    return track.voiced[: len(curve)][np.isnan(curve)].mean()
+    """Voiced frames more than one analysis window from the singing."""
+    return track.voiced[: len(curve)][~binary_dilation(~np.isnan(curve), iterations=5)].sum()
 
 
 @each_method
@@ -65,14 +67,14 @@ def test_follows_the_voice_and_not_the_drone():
     drone = voice(held(45, seconds)).samples + voice(held(52, seconds)).samples
     track = track_pitch(Audio(sung + 0.3 * drone, RATE))
     assert np.mean(misses(track, TUNE) < 50) > 0.93
-    assert voiced_rests(track, TUNE) < 0.05
+    assert voiced_rests(track, TUNE) == 0
 
 
 def test_breathy_voice():
     sung = voice(TUNE).samples
     track = track_pitch(Audio(sung + noise(len(sung)) * sung[sung != 0].std(), RATE))
     assert np.mean(misses(track, TUNE) < 50) > 0.93
-    assert voiced_rests(track, TUNE) < 0.05
+    assert voiced_rests(track, TUNE) == 0
 
 
 @pytest.mark.parametrize(
