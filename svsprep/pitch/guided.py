@@ -30,6 +30,7 @@ _CONFIDENCE_DB = 9.0
 _PERIODICITY_DB = 12.0
 _NOISE = 0.4  # with neither confidence nor periodicity above this, no loudness makes a frame voiced
 _SHORTEST_FRAMES = 4  # a shorter voiced run is a speck of drone or backing
+_BACKGROUND_DB = 7.0  # a steady sound this far below the singing is a drone, however sure the guide is
 _LEVEL_FRAMES = 300
 _FADE_DB = 10.0  # the singing's level stays within this of the song's, so an interlude never passes for the singer
 
@@ -71,7 +72,8 @@ def _voicing(path: Candidates, confidence: NDArray[np.float64], stray: NDArray[n
         - _PERIODICITY_DB * (1 - np.clip(path.periodicity, 0, 1))
         - np.minimum(stray, 12)
     )
-    margin_db[np.maximum(confidence, path.periodicity) < _NOISE] = -5
+    only_background = (path.level < path.background + 3) & (path.level < singing - _BACKGROUND_DB)
+    margin_db[only_background | (np.maximum(confidence, path.periodicity) < _NOISE)] = -5
     return binary_opening(gaussian_filter1d(np.clip(margin_db, -15, 15), 0.8) > 0, np.ones(_SHORTEST_FRAMES))
 
 
