@@ -32,7 +32,7 @@ ROUNDS = (
     Round(700, 3e-3, 0, (16, 0, 0, 0)),
     Round(500, 2e-3, 0.6, (6, 10, 0, 0)),
     Round(700, 2e-3, 0.8, (5, 11, 0, 0)),
-    Round(1200, 2e-3, 0.88, (5, 11, 0, 0)),
+    Round(1000, 2e-3, 0.88, (5, 11, 0, 0)),
     Round(11000, 2e-3, 0.92, (5, 5, 5, 1)),
 )
 # The transcripts are nearly right, and a young model must not escape from them.
@@ -47,7 +47,7 @@ def main(data: Path, out: Path) -> None:
     hindi, japanese = load_language(), read_phone_set(data / "pjs" / "phones.tsv")
     pjs = pjs_examples(data / "pjs", japanese, np.random.default_rng(0))
     speech = hindi_speech(data, hindi)
-    model = AcousticModel(Network(ModelInfo().shape), ModelInfo(against_silence=2.5))
+    model = AcousticModel(Network(ModelInfo().shape), ModelInfo(against_silence=(2.5, 2.5)))
     for number, plan in enumerate(ROUNDS):
         folder, rng = out / f"round-{number}", np.random.default_rng(number)
         if (folder / "model.json").exists():

@@ -75,5 +75,5 @@ def self_train(
         ):
             reporter.progress("Adapting the aligner", done * steps + step + 1, settings.rounds * steps)
         # The network has now learnt that bias from its labels, and adding it again would eat the pauses.
-        model = replace(model, info=model.info.model_copy(update={"against_silence": 0.0}))
+        model = replace(model, info=model.info.model_copy(update={"against_silence": (0.0, 0.0)}))
     return model

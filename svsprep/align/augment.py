@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from svsprep.align.features import MEL
-from svsprep.align.network import compress
+from svsprep.align.network import network_input
 from svsprep.core.frames import FRAME_S
 from svsprep.core.mel import mel_filters
 from svsprep.core.settings import Settings
@@ -14,9 +14,9 @@ from svsprep.core.settings import Settings
 
 class Augmentation(Settings):
     formant_shift: float = 0.16  # the largest, as a log ratio
-    reverb_share: float = 0.35
-    background_share: float = 0.6
-    loudest_background_db: float = -6.0
+    reverb_share: float = 0.4
+    background_share: float = 0.65
+    loudest_background_db: float = 0.0
     dynamics_db: float = 24.0  # how far a phrase, or one syllable of it, may fall below the singer's level
     colour_db: float = 4.0
     masked_bins: int = 10
@@ -29,29 +29,40 @@ class Augmenter:
         self._centres = filters @ np.arange(filters.shape[1]) / filters.sum(axis=1)
         self._bins = np.arange(MEL.bins)
 
-    def __call__(self, power: NDArray[np.float32]) -> Tensor:
-        """From one crop's mel power (frames, bins) to the network's input."""
+    def __call__(self, power: NDArray[np.float32], floor: NDArray[np.float32]) -> Tensor:
+        """From one crop's mel power (frames, bins) and its recording's noise floor to the network's input."""
         rng, settings = self._rng, self._settings
-        power = self._shift_formants(power) * self._dynamics(len(power))
-        if rng.random() < settings.reverb_share:
-            power = power + self._reverb(power)
+        background_db = -np.inf
         if rng.random() < settings.background_share:
-            power = power + self._background(len(power))
-        log_mel = compress(torch.from_numpy((power * self._microphone()).astype(np.float32)))
+            background_db = settings.loudest_background_db - 55 * rng.random() ** 1.5
+        # A voice that sank under the background would teach that the background sings.
+        floor_db = max(background_db, 10 * np.log10(floor.sum() + 1e-12) + 8)
+        range_db = float(np.clip(-floor_db - 6, 0, settings.dynamics_db))
+        shift, falls = self._formant_shift(), self._dynamics(len(power), range_db)
+        power, floor = power @ shift * falls, floor @ shift * falls.mean()
+        if rng.random() < settings.reverb_share:
+            echo = self._reverb(power)
+            power, floor = power + echo, floor + 0.1 * rng.random() * echo.mean(axis=0)
+        background = self._background(len(power)) * 10 ** (background_db / 10)
+        power, floor = power + background, floor + np.median(background[::8], axis=0) * rng.uniform(0.4, 1.3)
+        if rng.random() < 0.08:  # a clip with no pause hides its floor
+            floor = np.percentile(power[::4], 15, axis=0)
+        colour = self._microphone() * 10 ** ((4 - (4 + range_db) * rng.random() ** 2) / 10)
+        spectra = network_input(torch.from_numpy(power * colour).float(), torch.from_numpy(floor * colour).float())
         for _ in range(2):
             first = rng.integers(MEL.bins)
-            band = log_mel[:, first : first + rng.integers(settings.masked_bins + 1)]
-            band[:] = band.mean()
-        return log_mel
+            band = spectra[:, first : first + rng.integers(settings.masked_bins + 1)]
+            band[:] = band.mean(dim=(0, 1))
+        return spectra
 
-    def _shift_formants(self, power: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _formant_shift(self) -> NDArray[np.float32]:
         ratio = np.exp(self._settings.formant_shift * self._rng.uniform(-1, 1))
         sources = np.interp(self._centres * ratio, self._centres, self._bins)
-        return power @ np.maximum(0, 1 - np.abs(self._bins[:, None] - sources)).astype(np.float32)
+        return np.maximum(0, 1 - np.abs(self._bins[:, None] - sources)).astype(np.float32)
 
-    def _dynamics(self, frames: int) -> NDArray[np.float32]:
+    def _dynamics(self, frames: int, range_db: float) -> NDArray[np.float32]:
         knots = np.sort(self._rng.uniform(0, frames, 4))
-        falls = self._settings.dynamics_db * self._rng.random() * self._rng.random(4) ** 2
+        falls = range_db * self._rng.random() * self._rng.random(4) ** 2
         return (10 ** (-np.interp(np.arange(frames), knots, falls) / 10)).astype(np.float32)[:, None]
 
     def _reverb(self, power: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -66,13 +77,12 @@ class Augmenter:
     def _background(self, frames: int) -> NDArray[np.float32]:
         sound = self._backgrounds[self._rng.integers(len(self._backgrounds))]
         first = self._rng.integers(len(sound) - frames)
-        return sound[first : first + frames] * 10 ** (self._rng.uniform(-55, self._settings.loudest_background_db) / 10)
+        return sound[first : first + frames]
 
     def _microphone(self) -> NDArray[np.float64]:
         rng = self._rng
         ripples = np.cos(np.pi * np.outer(np.arange(6), self._bins) / MEL.bins)
         db = rng.normal(0, self._settings.colour_db, 6) / [1, 1, 1.4, 2, 2, 2] @ ripples
-        db += 6 - self._settings.dynamics_db * rng.random() ** 2
         if rng.random() < 0.15:  # a telephone, or a low bit rate
             db -= np.clip(8 * (self._bins - rng.integers(48, MEL.bins)), 0, 50)
         return 10 ** (db / 10)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
 
 from svsprep.align.features import MEL, mel_power
 from svsprep.core.audio import Audio
@@ -29,9 +30,9 @@ def _struck(period_s: float, decay_s: float, rng: np.random.Generator) -> NDArra
 
 
 def _drone(rng: np.random.Generator) -> NDArray[np.float64]:
-    tonic = rng.uniform(100, 270)
+    tonic = rng.uniform(60, 270)
     strings = [_tone(tonic * ratio, rng) * _struck(3, rng.uniform(1.5, 8), rng) for ratio in (0.5, 0.75, 1, 1.003)]
-    return np.sum(strings, axis=0) + 0.03 * _noise(rng)
+    return np.sum(strings, axis=0) + 10 ** rng.uniform(-2, 0.3) * _noise(rng)
 
 
 def _backing(rng: np.random.Generator) -> NDArray[np.float64]:
@@ -43,8 +44,22 @@ def _backing(rng: np.random.Generator) -> NDArray[np.float64]:
     return np.sum(notes, axis=0) + rng.uniform(0, 2) * _noise(rng) * _struck(beat, rng.uniform(0.01, 0.08), rng)
 
 
+def _flute(rng: np.random.Generator) -> NDArray[np.float64]:
+    hz = 300 * 2 ** rng.uniform(0, 3.5, 3)
+    playing = np.searchsorted(np.sort(rng.uniform(0, 3, 2)), _TIMES)
+    return np.sin(2 * np.pi * hz[playing] * _TIMES) * 10 ** rng.uniform(-0.7, 0.5)
+
+
+def _shimmering(power: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
+    """Each partial of a tanpura swells and fades by itself, and so does whatever has been through a hall."""
+    swells = gaussian_filter(rng.normal(size=power.shape), (rng.uniform(2, 15), 0.5))
+    colour = gaussian_filter(rng.normal(size=MEL.bins), 5)
+    power = power * np.exp(rng.uniform(0, 1) * swells / swells.std() + rng.uniform(0, 1.5) * colour / colour.std())
+    return (power / np.percentile(power.sum(axis=1), 80)).astype(np.float32)
+
+
 def background_bank(count: int, rng: np.random.Generator) -> NDArray[np.float32]:
     """Mel powers at the singer's level, shape (count, frames, bins)."""
-    kinds = (_noise, _drone, _backing)
-    sounds = (kinds[index % len(kinds)](rng) for index in range(count))
-    return np.stack([mel_power(Audio(sound.astype(np.float32), MEL.rate)) for sound in sounds])
+    mixtures = ((_noise,), (_drone,), (_backing,), (_drone, _drone), (_drone, _backing), (_drone, _flute))
+    sounds = (np.sum([kind(rng) for kind in mixtures[index % len(mixtures)]], axis=0) for index in range(count))
+    return np.stack([_shimmering(mel_power(Audio(sound.astype(np.float32), MEL.rate)), rng) for sound in sounds])

@@ -1,6 +1,7 @@
 """How much each frame says for each state. The network's scores overstate that, most of all in a held note."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ _CHANGE_FRAMES = 15
 class EvidenceWeights(Settings):
     frame: float = 0.2  # under 1, because neighbouring frames repeat each other
     steady_frame: float = 0.4  # of that, where nothing is changing
-    vowel_quality: float = 0.4  # singers colour their vowels freely, so which vowel it is counts for less
+    vowel_quality: float = 0.4  # singers colour their vowels and hums freely, so which one it is counts for less
     start: float = 0.8
     worst_fit: float = 10.0  # the most that a frame can count against a state, in nats
     against_unwritten: float = 4.0  # how badly frames must fit the sheet to be singing that is not on it
@@ -36,10 +37,10 @@ class Evidence(NamedTuple):
 
 def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, weights: EvidenceWeights) -> Evidence:
     states = np.maximum(scores.states, -weights.worst_fit)
-    vowels = np.array([first for label, first in first_states(phone_set).items() if phone_set.is_vowel(label)], int)
-    for part in range(PARTS):
-        any_vowel = states[:, vowels + part].max(axis=1, keepdims=True, initial=-weights.worst_fit)
-        states[:, vowels + part] = any_vowel + weights.vowel_quality * (states[:, vowels + part] - any_vowel)
+    for feature, part in product(("vowel", "nasal"), range(PARTS)):
+        alike = [first + part for label, first in first_states(phone_set).items() if phone_set.has(label, feature)]
+        best = states[:, alike].max(axis=1, keepdims=True, initial=-weights.worst_fit)
+        states[:, alike] = best + weights.vowel_quality * (states[:, alike] - best)
     silent = ~_near(regions, len(states))
     states[silent] = -weights.worst_fit
     states[silent, SILENCE_STATE] = 0

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from svsprep.align.features import noise_floor
 from svsprep.align.states import PARTS, SILENCE_STATE, first_states
 from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet
@@ -23,6 +25,10 @@ class Example:
     states: NDArray[np.int64]  # (phones,): each phone's first state, or IGNORED
     vowels: NDArray[np.bool_]  # (phones,)
     front_end: NDArray[np.float16] | None = None  # (frames, width)
+
+    @cached_property
+    def floor(self) -> NDArray[np.float32]:
+        return noise_floor(self.power)
 
 
 @dataclass(frozen=True, eq=False)

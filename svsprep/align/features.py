@@ -4,9 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svsprep.core.audio import Audio
+from svsprep.core.frames import runs
 from svsprep.core.mel import MelSettings, mel_spectrogram
 
 MEL = MelSettings(rate=16000, fft_size=512, window=352, hop=160, bins=64, low_hz=50, high_hz=7800)
+FLOOR_FRAMES = 1000
+_DIGITAL_SILENCE, _LONGEST_PAUSE_FRAMES = 1e-5, 50
 _AUDIBLE = 1e-4  # of the loudest frames' power: quieter frames say nothing about the singer's level
 
 
@@ -18,3 +21,18 @@ def mel_power(audio: Audio) -> NDArray[np.float32]:
     level = np.percentile(total[total >= _AUDIBLE * np.percentile(total, 99.5)], 80)
     power /= max(float(level), 1e-30)
     return power
+
+
+def noise_floor(power: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What lies under the singer in and around each block of `FLOOR_FRAMES`, shape (blocks, bins).
+
+    Within the network's short reach, only this tells a drone from a held note.
+    """
+    recorded = np.ones(len(power), dtype=bool)
+    for start, stop in runs(power.sum(axis=1) < _DIGITAL_SILENCE):
+        recorded[start:stop] = stop - start < _LONGEST_PAUSE_FRAMES
+    floors = []
+    for first in range(0, len(power), FLOOR_FRAMES):
+        near = slice(max(0, first - FLOOR_FRAMES), first + 2 * FLOOR_FRAMES)
+        floors.append(np.percentile(power[near][recorded[near]] if recorded[near].any() else power[near], 15, axis=0))
+    return np.array(floors, dtype=np.float32)

@@ -11,7 +11,8 @@ import safetensors.torch
 import torch
 from numpy.typing import NDArray
 
-from svsprep.align.network import Network, NetworkShape, compress
+from svsprep.align.features import FLOOR_FRAMES, noise_floor
+from svsprep.align.network import Network, NetworkShape, network_input
 from svsprep.align.states import SILENCE_STATE, describe_states
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, replacing, write_text
@@ -20,15 +21,16 @@ from svsprep.core.settings import Settings
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "aligner"
 _CHUNK_FRAMES = 3000
+_QUIET_AND_LOUD_FLOOR_DB = (-35, -18)
 
 
 class ModelInfo(Settings):
     format_version: Literal[1] = 1
     shape: NetworkShape = NetworkShape()
     front_end: str | None = None
-    against_silence: float = (
-        0.0  # in nats a frame: silence takes the soft sounds of a singer that the model never heard
-    )
+    # In nats a frame, over a quiet and a loud noise floor. With a singer that it has never heard, the network takes
+    # soft sounds for silence in a quiet room, and a loud drone for a vowel.
+    against_silence: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +73,18 @@ class AcousticModel:
         self, power: NDArray[np.float32], phone_set: PhoneSet, front_end: NDArray[np.float16] | None = None
     ) -> FrameScores:
         descriptions = torch.from_numpy(describe_states(phone_set))
-        frames, reach = len(power), self.info.shape.reach
+        frames, reach, floor = len(power), self.info.shape.reach, noise_floor(power)
         scores = FrameScores(np.empty((frames, len(descriptions)), np.float32), np.empty(frames, np.float32))
         for first in range(0, frames, _CHUNK_FRAMES):
             stop = min(first + _CHUNK_FRAMES, frames)
             heard = np.clip(np.arange(first - reach, stop + reach), 0, frames - 1)
             extra = None if front_end is None else torch.from_numpy(front_end[heard]).float()[None]
-            embeddings, starts = self.network(compress(torch.from_numpy(power[heard]))[None], extra)
+            spectra = network_input(torch.from_numpy(power[heard]), torch.from_numpy(floor[heard // FLOOR_FRAMES]))
+            embeddings, starts = self.network(spectra[None], extra)
             logits = self.network.state_logits(embeddings[0, reach:-reach], descriptions)
             scores.states[first:stop] = (logits - logits.amax(dim=1, keepdim=True)).numpy()
             scores.starts[first:stop] = starts[0, reach:-reach].numpy()
-        scores.states[:, SILENCE_STATE] -= self.info.against_silence
+        floor_db = 10 * np.log10(floor.sum(axis=1) + 1e-12)
+        against_silence = np.interp(floor_db, _QUIET_AND_LOUD_FLOOR_DB, self.info.against_silence)
+        scores.states[:, SILENCE_STATE] -= against_silence[np.arange(frames) // FLOOR_FRAMES]
         return scores

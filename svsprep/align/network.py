@@ -25,8 +25,10 @@ class NetworkShape(Settings):
         return sum(self.dilations) + 2
 
 
-def compress(power: Tensor) -> Tensor:
-    return (torch.log(power + _FLOOR) + 9) / 3.5
+def network_input(power: Tensor, floor: Tensor) -> Tensor:
+    """The level, and how far that stands above the noise floor, shape (frames, bins, 2)."""
+    over_floor = torch.log1p(power / (floor + _FLOOR)).clamp(max=5)
+    return torch.stack([(torch.log(power + _FLOOR) + 9) / 3.5, over_floor / 1.5 - 1.5], dim=-1)
 
 
 class _Block(nn.Module):
@@ -46,7 +48,7 @@ class Network(nn.Module):
         super().__init__()
         self.shape = shape
         self.spectral = nn.Sequential(
-            nn.Conv2d(1, shape.channels, (3, 5), (1, 2), (1, 2)),
+            nn.Conv2d(2, shape.channels, (3, 5), (1, 2), (1, 2)),
             nn.ReLU(),
             nn.Conv2d(shape.channels, shape.channels, (3, 5), (1, 2), (1, 2)),
             nn.ReLU(),
@@ -59,9 +61,9 @@ class Network(nn.Module):
         self.state_detail = nn.Sequential(nn.Linear(DESCRIPTION_SIZE, 128), nn.ReLU(), nn.Linear(128, shape.embedding))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, log_mel: Tensor, front_end: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """From (batch, frames, bins): embeddings (batch, frames, embedding), and logits that a phone starts."""
-        spectral = self.spectral(log_mel[:, None].contiguous(memory_format=torch.channels_last))
+    def forward(self, spectra: Tensor, front_end: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """From a batch of inputs: embeddings (batch, frames, embedding), and logits that a phone starts."""
+        spectral = self.spectral(spectra.permute(0, 3, 1, 2))
         frames = self.project(spectral.permute(0, 2, 3, 1).flatten(2))
         if self.front_end is not None:
             frames = frames + _FRONT_END_GAIN * self.front_end(front_end)

@@ -11,14 +11,16 @@ from torch.nn import functional
 
 from svsprep.align.augment import Augmentation, Augmenter
 from svsprep.align.backgrounds import background_bank
-from svsprep.align.examples import IGNORED, Example, frame_states, random_crop
+from svsprep.align.examples import IGNORED, Crop, Example, frame_states, random_crop
+from svsprep.align.features import FLOOR_FRAMES
 from svsprep.align.network import Network
-from svsprep.align.states import describe_states
+from svsprep.align.states import SILENCE_STATE, describe_states
 from svsprep.core.phones import PhoneSet
 from svsprep.core.settings import Settings
 
 # Training with this much of each state's log frequency added leaves it out of the scores that the decoder sees.
 _PRIOR_WEIGHT = 0.6
+_INTERLUDE_SHARE = 0.05  # crops of background alone, which labelled recordings have too few of
 
 
 class TrainingSettings(Settings):
@@ -55,8 +57,12 @@ class _Source:
             crop = random_crop(example, frames, self.corpus.longest_stretch, rng)
             nearest = np.rint(crop.sources).astype(int)
             front_end = np.zeros((frames, 0)) if example.front_end is None else example.front_end[nearest]
+            power, floor = _interpolate(example.power, crop.sources), example.floor[nearest[0] // FLOOR_FRAMES]
+            if example.front_end is None and rng.random() < _INTERLUDE_SHARE:
+                power, floor = 0 * power, 0 * floor
+                crop = Crop(crop.sources, np.full(frames, SILENCE_STATE), 0 * crop.starts)
             yield (
-                augment(_interpolate(example.power, crop.sources)),
+                augment(power, floor),
                 torch.from_numpy(front_end).float(),
                 torch.from_numpy(crop.states),
                 torch.from_numpy(crop.starts),
@@ -85,9 +91,9 @@ def train_steps(
         ramp = min((step + 1) / (0.05 * settings.steps), 1, 1.6 * (1 - step / settings.steps))
         optimiser.param_groups[0]["lr"] = settings.learning_rate * ramp
         crops = [crop for source in sources for crop in source.draw(settings.crop_frames, augment, rng)]
-        log_mel, front_end, states, starts = map(torch.stack, zip(*crops, strict=True))
+        spectra, front_end, states, starts = map(torch.stack, zip(*crops, strict=True))
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-            embeddings, start_logits = network(log_mel, front_end)
+            embeddings, start_logits = network(spectra, front_end)
         known = (states != IGNORED).float()
         loss = 2 * functional.binary_cross_entropy_with_logits(start_logits, starts, known, reduction="sum")
         for source, heard, wanted in zip(sources, embeddings.split(sizes), states.split(sizes), strict=True):
