@@ -14,7 +14,7 @@ from svsprep.align.examples import make_example
 from svsprep.align.graph import GraphCosts
 from svsprep.align.model import AcousticModel, ModelInfo
 from svsprep.align.network import Network
-from svsprep.align.self_labels import trusted_phrases
+from svsprep.align.self_labels import decode_songs, trusted_phrases
 from svsprep.align.training import Corpus, TrainingSettings, train_steps
 from svsprep.text.language import load_language
 from svsprep.text.lexicon import read_phone_set
@@ -55,7 +55,7 @@ def main(data: Path, out: Path) -> None:
             continue
         corpora = [Corpus(pjs, japanese, plan.crops[0])]
         if plan.crops[1]:
-            phrases = trusted_phrases(model, speech, hindi.phone_set, plan.trusted_share, AS_WRITTEN)
+            phrases = trusted_phrases(decode_songs(model, speech, hindi.phone_set, AS_WRITTEN), plan.trusted_share)
             labelled = list(zip(speech, phrases, strict=True))
             spoken = [make_example(clip.power, phrase.phones, hindi.phone_set) for clip, phrase in labelled]
             corpora.append(Corpus(spoken, hindi.phone_set, plan.crops[1], longest_stretch=6))

@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from svsprep.align.augment import Augmentation
-from svsprep.align.decoder import DecodeSettings
+from svsprep.align.decoder import Decoded, DecodeSettings
 from svsprep.align.features import MEL, mel_power
 from svsprep.align.front_end import load_front_end
 from svsprep.align.model import AcousticModel
-from svsprep.align.self_labels import AdaptationSong, HeardSong, self_labelled_example, trusted_phrases
+from svsprep.align.self_labels import AdaptationSong, HeardSong, decode_songs, self_labelled_example, trusted_phrases
 from svsprep.align.training import Corpus, TrainingSettings, train_steps
 from svsprep.core.audio import read_recording
 from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import Settings
+
+_LEAST_USUAL_MISFIT = 1.2  # or a studio recording would have its slightest blemish flagged
 
 
 class AdaptSettings(Settings):
@@ -67,13 +68,23 @@ def self_train(
     steps = math.ceil(settings.steps * math.sqrt(min(minutes, settings.most_minutes)))
     training = TrainingSettings(steps=steps, learning_rate=settings.learning_rate, augmentation=settings.augmentation)
     rng = np.random.default_rng(settings.seed)
-    for done in range(settings.rounds):
-        phrases = trusted_phrases(model, songs, phone_set, settings.trusted_share, DecodeSettings())
+    decoded = decode_songs(model, songs, phone_set, DecodeSettings())
+    # Judged once, before any learning: a network that has trained on a wrong sheet comes to believe it.
+    usable = [index for index, song in enumerate(decoded) if songs[index].song.corrected or not song.wrong_sheet]
+    songs, decoded = [songs[index] for index in usable], [decoded[index] for index in usable]
+    for done in range(settings.rounds if songs else 0):
+        phrases = trusted_phrases(decoded, settings.trusted_share)
         examples = [self_labelled_example(*pair, phone_set) for pair in zip(songs, phrases, strict=True)]
-        for step, _ in enumerate(
-            train_steps(model.network, [Corpus(examples, phone_set, settings.crops)], training, rng)
-        ):
-            reporter.progress("Adapting the aligner", done * steps + step + 1, settings.rounds * steps)
+        corpus = Corpus(examples, phone_set, settings.crops)
+        for step, _ in enumerate(train_steps(model.network, [corpus], training, rng), done * steps + 1):
+            reporter.progress("Adapting the aligner", step, settings.rounds * steps)
         # The network has now learnt that bias from its labels, and adding it again would eat the pauses.
-        model = replace(model, info=model.info.model_copy(update={"against_silence": (0.0, 0.0)}))
+        model = model.with_info(against_silence=(0.0, 0.0))
+        decoded = decode_songs(model, songs, phone_set, DecodeSettings())
+        model = model.with_info(usual_misfit=_usual_misfit(decoded, model.info.usual_misfit))
     return model
+
+
+def _usual_misfit(songs: Sequence[Decoded], before: float) -> float:
+    misfits = [misfit for song in songs for misfit in song.misfits]
+    return round(float(np.clip(np.percentile(misfits or [before], 75), _LEAST_USUAL_MISFIT, before)), 2)

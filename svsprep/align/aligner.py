@@ -31,4 +31,4 @@ def align_song(
     decoded = decode(Phrase(0.0, audio.duration, id), scores, sheet, regions, phone_set, DecodeSettings())
     unsung = sorted(set(range(len(sheet.words))) - set(decoded.sheet_words))
     phrase = replace(decoded.phrase, breaths=find_breaths(decoded.phrase, power))
-    return Alignment(phrase, decoded.sheet_words, tuple(unsung), not decoded.phrase.words)
+    return Alignment(phrase, decoded.sheet_words, tuple(unsung), decoded.wrong_sheet)

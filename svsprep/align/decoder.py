@@ -1,17 +1,19 @@
 """From frame scores and a sheet to timed words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from svsprep.align.confidence import word_confidence
+from svsprep.align.decoy import decoy_sheet, fits_by_chance, without_chance_lines
 from svsprep.align.durations import duration_costs
 from svsprep.align.evidence import EvidenceWeights, weigh
-from svsprep.align.graph import GraphCosts, build_graph, line_starts
+from svsprep.align.graph import GraphCosts, Node, build_graph, line_starts
+from svsprep.align.habits import favour_optional_vowels, sings_optional_vowels
+from svsprep.align.misfit import phone_misfits, with_confidences
 from svsprep.align.model import FrameScores
 from svsprep.align.search import best_path
 from svsprep.core.frames import FRAME_S
@@ -20,10 +22,14 @@ from svsprep.core.records import SILENCE, UNWRITTEN, Phone, Phrase, Span, Word
 from svsprep.core.settings import Settings
 from svsprep.core.sheet import Sheet
 
+Sound = tuple[Node, Span]
+
 
 class DecodeSettings(Settings):
     weights: EvidenceWeights = EvidenceWeights()
-    beam: float = 120.0
+    beam: float = 90.0
+    decoy_beam: float = 50.0
+    least_lead: float = 1.5  # over a decoy sheet, in nats for each phone
     costs: GraphCosts = GraphCosts()
 
 
@@ -31,6 +37,8 @@ class DecodeSettings(Settings):
 class Decoded:
     phrase: Phrase
     sheet_words: tuple[int, ...]  # for each word of the phrase, its index in the sheet
+    misfits: tuple[float, ...]  # of its phones and pauses
+    wrong_sheet: bool
 
 
 def decode(
@@ -42,29 +50,47 @@ def decode(
     settings: DecodeSettings,
 ) -> Decoded:
     """The words sung in `whole`, an empty phrase that gives the song's name and length."""
-    graph = build_graph(sheet, phone_set, settings.costs)
-    evidence = weigh(scores, regions, phone_set, settings.weights)
-    path = best_path(graph.arrays, *evidence, *duration_costs(), settings.beam)
-    edges = [0.0, *_refine(path[:-1, 1], scores.starts).tolist(), whole.end]
+    evidence, written = weigh(scores, regions, phone_set, settings.weights), sheet.words
 
-    sheet_words, starts_of_lines = sheet.words, line_starts(sheet)
+    def search(sheet: Sheet, beam: float) -> tuple[list[Sound], NDArray[np.float64]]:
+        graph = build_graph(sheet, phone_set, settings.costs)
+        path, progress = best_path(graph.arrays, *evidence, *duration_costs(), beam)
+        edges = pairwise([0.0, *_refine(path[:-1, 1], scores.starts).tolist(), whole.end])
+        return [(graph.nodes[node], Span(*span)) for node, span in zip(path[:, 0], edges, strict=False)], progress
+
+    sounds, progress = search(sheet, settings.beam)
+    lead = progress - search(decoy_sheet(sheet, phone_set), settings.decoy_beam)[1]
+    phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
+    if sings_optional_vowels(phrase.words, [written[index] for index in indexes], phone_set):
+        sounds, _ = search(favour_optional_vowels(sheet, phone_set), settings.beam)
+        phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
+    wrong_sheet = not phrase.words or fits_by_chance(phrase.words, lead, settings.least_lead)
+    phrase, indexes = without_chance_lines(phrase, indexes, sheet, lead, settings.least_lead)
+    misfits = phone_misfits(phrase, scores, phone_set)
+    rated = with_confidences(phrase, misfits, scores.usual_misfit)
+    return Decoded(rated, indexes, tuple(misfits.values()), wrong_sheet or not phrase.words)
+
+
+def _read_words(
+    whole: Phrase, sounds: Sequence[Sound], sheet: Sheet, phone_set: PhoneSet
+) -> tuple[Phrase, tuple[int, ...]]:
+    written, starts_of_lines = sheet.words, line_starts(sheet)
     words: list[Word] = []
     indexes: list[int] = []
     unwritten, phones, line = [], [], -1
-    for node, (start, end) in zip((graph.nodes[index] for index in path[:, 0]), pairwise(edges), strict=False):
+    for node, span in sounds:
         if node.label == UNWRITTEN:
-            unwritten.append(Span(start, end))
+            unwritten.append(span)
         elif node.label != SILENCE:
-            phones.append(Phone(start, end, node.label))
+            phones.append(Phone(span.start, span.end, node.label))
         if node.closes:
             line += not indexes or _starts_line(indexes[-1], node.word, starts_of_lines)
-            confidence = word_confidence(phones, scores, phone_set)
-            words.append(Word(sheet_words[node.word].text, syllabify(phones, phone_set), line, confidence))
+            words.append(Word(written[node.word].text, syllabify(phones, phone_set), line))
             indexes.append(node.word)
             phones = []
-    if phones:
+    if phones:  # the recording stops inside a word
         unwritten.append(Span(phones[0].start, phones[-1].end))
-    return Decoded(Phrase(whole.start, whole.end, whole.id, tuple(words), unwritten=tuple(unwritten)), tuple(indexes))
+    return replace(whole, words=tuple(words), unwritten=tuple(unwritten)), tuple(indexes)
 
 
 def _refine(frames: NDArray[np.int32], start_logits: NDArray[np.float32]) -> NDArray[np.float64]:

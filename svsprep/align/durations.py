@@ -19,9 +19,11 @@ _LOG_NORMAL = {
     "tap": (0.035, 0.6, 0.6),
     "approximant": (0.08, 0.6, 0.65),
     "pause": (0.2, 0.5, np.inf),
+    "pause in line": (0.2, 0.5, 0.8),
+    "pause in word": (0.3, 0.5, 0.4),
 }
 KINDS = tuple(_LOG_NORMAL)
-PAUSE = KINDS.index("pause")
+PAUSE, PAUSE_IN_LINE, PAUSE_IN_WORD = map(KINDS.index, ("pause", "pause in line", "pause in word"))
 
 
 def duration_kind(label: str, phone_set: PhoneSet) -> int:

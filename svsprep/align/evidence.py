@@ -26,13 +26,18 @@ class EvidenceWeights(Settings):
     vowel_quality: float = 0.4  # singers colour their vowels and hums freely, so which one it is counts for less
     start: float = 0.8
     worst_fit: float = 10.0  # the most that a frame can count against a state, in nats
-    against_unwritten: float = 4.0  # how badly frames must fit the sheet to be singing that is not on it
+    against_unwritten: float = 1.4  # how badly frames must fit the sheet to be singing that is not on it
 
 
 class Evidence(NamedTuple):
     states: NDArray[np.float32]  # (frames, states)
     filler: NDArray[np.float32]  # (frames,)
     starts: NDArray[np.float32]  # (frames,)
+
+
+def changing(scores: FrameScores) -> NDArray[np.float32]:
+    """From 0 in the middle of a held sound to 1 near the start of a phone."""
+    return np.minimum(1, 4 * maximum_filter1d(expit(scores.starts), _CHANGE_FRAMES))
 
 
 def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, weights: EvidenceWeights) -> Evidence:
@@ -44,9 +49,8 @@ def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, wei
     silent = ~_near(regions, len(states))
     states[silent] = -weights.worst_fit
     states[silent, SILENCE_STATE] = 0
-    filler = states[:, SILENCE_STATE + 1 :].max(axis=1) - weights.against_unwritten
-    changing = np.minimum(1, 4 * maximum_filter1d(expit(scores.starts), _CHANGE_FRAMES))
-    weight = weights.frame * (weights.steady_frame + (1 - weights.steady_frame) * changing)
+    filler = states[:, SILENCE_STATE + 1 :].max(axis=1) - weights.against_unwritten * np.sqrt(scores.usual_misfit)
+    weight = weights.frame * (weights.steady_frame + (1 - weights.steady_frame) * changing(scores))
     states *= weight[:, None]
     return Evidence(states, weight * filler, weights.start * np.maximum(scores.starts + 1, -5))
 

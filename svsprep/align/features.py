@@ -9,7 +9,7 @@ from svsprep.core.mel import MelSettings, mel_spectrogram
 
 MEL = MelSettings(rate=16000, fft_size=512, window=352, hop=160, bins=64, low_hz=50, high_hz=7800)
 FLOOR_FRAMES = 1000
-_DIGITAL_SILENCE, _LONGEST_PAUSE_FRAMES = 1e-5, 50
+_NOTHING_PLAYING, _LONGEST_PAUSE_FRAMES = 3e-4, 50  # a silent lead-in says nothing of the drone that follows
 _AUDIBLE = 1e-4  # of the loudest frames' power: quieter frames say nothing about the singer's level
 
 
@@ -29,7 +29,7 @@ def noise_floor(power: NDArray[np.float32]) -> NDArray[np.float32]:
     Within the network's short reach, only this tells a drone from a held note.
     """
     recorded = np.ones(len(power), dtype=bool)
-    for start, stop in runs(power.sum(axis=1) < _DIGITAL_SILENCE):
+    for start, stop in runs(power.sum(axis=1) < _NOTHING_PLAYING):
         recorded[start:stop] = stop - start < _LONGEST_PAUSE_FRAMES
     floors = []
     for first in range(0, len(power), FLOOR_FRAMES):

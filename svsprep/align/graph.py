@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from svsprep.align.durations import PAUSE, duration_kind
+from svsprep.align.durations import PAUSE, PAUSE_IN_LINE, PAUSE_IN_WORD, duration_kind
 from svsprep.align.states import SILENCE_STATE, first_states
 from svsprep.core.frames import to_frames
 from svsprep.core.phones import PhoneSet, syllable_starts
@@ -27,6 +27,7 @@ class GraphCosts(Settings):
     """In nats: how much better the audio must fit before the singer is taken to have done each thing."""
 
     pause: float = 1.0
+    no_pause_between_lines: float = 4.0
     pause_in_word: float = 6.0
     unwritten_between_lines: float = 22.0
     unwritten_in_line: float = 30.0
@@ -49,8 +50,8 @@ class GraphArrays(NamedTuple):
 class Node(NamedTuple):
     label: str = ""
     word: int = -1  # index into the sheet's words
-    opens: bool = False
     closes: bool = False
+    kind: int = PAUSE  # how long it may last, if it is not a phone
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,12 @@ class _Builder:
     def link(self, source: int, target: int, cost: float = 0.0) -> None:
         self.arcs.append((source, target, cost))
 
-    def gap(self, before: int, after: int, unwritten_cost: float) -> None:
+    def gap(self, before: int, after: int, *, in_line: bool) -> None:
         """Nothing, or any mixture of silence and singing that is not on the sheet."""
-        silence, filler, rest = self.add(Node(SILENCE)), self.add(Node(UNWRITTEN)), self.add(Node(SILENCE))
-        self.link(before, after)
+        unwritten_cost = self.costs.unwritten_in_line if in_line else self.costs.unwritten_between_lines
+        silence = self.add(Node(SILENCE, kind=PAUSE_IN_LINE if in_line else PAUSE))
+        filler, rest = self.add(Node(UNWRITTEN)), self.add(Node(SILENCE))
+        self.link(before, after, 0 if in_line else self.costs.no_pause_between_lines)
         self.link(before, silence, self.costs.pause)
         self.link(before, filler, unwritten_cost)
         self.link(silence, filler, unwritten_cost)
@@ -90,16 +93,21 @@ class _Builder:
             filler = self.add(Node(UNWRITTEN))
             self.link(before, filler)
             self.link(filler, after)
+        shared: dict[tuple[int, Node], int] = {}  # pronunciations that begin alike share their first nodes
         for pronunciation in word.pronunciations:
-            labels = pronunciation.phones
-            chain = [self.add(Node(label, index, i == 0, i == len(labels) - 1)) for i, label in enumerate(labels)]
-            self.link(before, chain[0], pronunciation.cost)
-            for source, target in pairwise([*chain, after]):
-                self.link(source, target)
-            for start in syllable_starts(labels, self.phone_set)[1:]:
-                silence = self.add(Node(SILENCE))
-                self.link(chain[start - 1], silence, self.costs.pause_in_word)
-                self.link(silence, chain[start])
+            labels, previous = pronunciation.phones, before
+            pauses = syllable_starts(labels, self.phone_set)[1:]
+            for position, label in enumerate(labels):
+                step = previous, Node(label, index, position == len(labels) - 1)
+                if step not in shared:
+                    shared[step] = self.add(step[1])
+                    self.link(previous, shared[step])
+                    if position in pauses:
+                        silence = self.add(Node(SILENCE, kind=PAUSE_IN_WORD))
+                        self.link(previous, silence, self.costs.pause_in_word)
+                        self.link(silence, shared[step])
+                previous = shared[step]
+            self.link(previous, after, pronunciation.cost)
 
     def hub(self, sources: list[int], targets: list[int], cost: float) -> int:
         hub = self.add()
@@ -112,7 +120,7 @@ class _Builder:
         sources, targets, costs = np.array(sorted(self.arcs)).T
         arrays = GraphArrays(
             np.array([states[node.label] for node in self.nodes]),
-            np.array([kinds.get(node.label, PAUSE) for node in self.nodes]),
+            np.array([kinds.get(node.label, node.kind) for node in self.nodes]),
             np.array([self.hints.get(node, -1) for node in range(len(self.nodes))]),
             np.searchsorted(sources, np.arange(len(self.nodes) + 1)),
             targets.astype(np.int64),
@@ -130,7 +138,7 @@ def build_graph(sheet: Sheet, phone_set: PhoneSet, costs: GraphCosts) -> Graph:
     builder = _Builder(phone_set, costs)
     starts = line_starts(sheet)
     before_word = [builder.add() for _ in range(starts[-1] + 1)]
-    builder.gap(0, before_word[0], costs.unwritten_between_lines)
+    builder.gap(0, before_word[0], in_line=False)
     builder.link(before_word[-1], 1)
     for line, (first, stop) in zip(sheet.lines, pairwise(starts), strict=True):
         for index, word in enumerate(line.words, first):
@@ -139,8 +147,7 @@ def build_graph(sheet: Sheet, phone_set: PhoneSet, costs: GraphCosts) -> Graph:
             if index == first and line.time is not None:
                 builder.hints[entry] = max(0, int(to_frames(line.time)))
             builder.word(index, word, entry, after)
-            unwritten_cost = costs.unwritten_between_lines if index + 1 == stop else costs.unwritten_in_line
-            builder.gap(after, before_word[index + 1], unwritten_cost)
+            builder.gap(after, before_word[index + 1], in_line=index + 1 < stop)
         for near in range(first, stop, _WORDS_IN_REACH // 2):
             places = before_word[near : min(near + _WORDS_IN_REACH, stop) + 1]
             builder.hub(places, places, costs.jump_in_line)

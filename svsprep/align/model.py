@@ -31,12 +31,14 @@ class ModelInfo(Settings):
     # In nats a frame, over a quiet and a loud noise floor. With a singer that it has never heard, the network takes
     # soft sounds for silence in a quiet room, and a loud drone for a vowel.
     against_silence: tuple[float, float] = (0.0, 0.0)
+    usual_misfit: float = 4.0  # three phones in four fit this well, with the singers that the model is meant for
 
 
 @dataclass(frozen=True, eq=False)
 class FrameScores:
     states: NDArray[np.float32]  # (frames, states): log likelihoods, against each frame's best
     starts: NDArray[np.float32]  # (frames,): the log odds that a phone starts with this frame
+    usual_misfit: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,16 @@ class AcousticModel:
             scratch.write_bytes(safetensors.torch.save(weights))
         write_text(folder / "model.json", self.info.model_dump_json(indent=2) + "\n")
 
+    def with_info(self, **changes: object) -> "AcousticModel":
+        return AcousticModel(self.network, self.info.model_copy(update=changes))
+
     def with_front_end(self, source: str | None, width: int) -> "AcousticModel":
         """A copy that also takes a front end's features, and ignores them until it is trained."""
         shape = self.info.shape.model_copy(update={"front_end_width": width})
         network = Network(shape)
         blank = {name: torch.zeros_like(value) for name, value in network.state_dict().items()}
         network.load_state_dict(blank | self.network.state_dict())
-        return AcousticModel(network, self.info.model_copy(update={"shape": shape, "front_end": source}))
+        return AcousticModel(network, self.info).with_info(shape=shape, front_end=source)
 
     @torch.inference_mode()
     def score(
@@ -74,7 +79,9 @@ class AcousticModel:
     ) -> FrameScores:
         descriptions = torch.from_numpy(describe_states(phone_set))
         frames, reach, floor = len(power), self.info.shape.reach, noise_floor(power)
-        scores = FrameScores(np.empty((frames, len(descriptions)), np.float32), np.empty(frames, np.float32))
+        scores = FrameScores(
+            np.empty((frames, len(descriptions)), np.float32), np.empty(frames, np.float32), self.info.usual_misfit
+        )
         for first in range(0, frames, _CHUNK_FRAMES):
             stop = min(first + _CHUNK_FRAMES, frames)
             heard = np.clip(np.arange(first - reach, stop + reach), 0, frames - 1)

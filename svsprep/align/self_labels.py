@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from svsprep.align.decoder import DecodeSettings, decode
+from svsprep.align.decoder import Decoded, DecodeSettings, decode
 from svsprep.align.examples import Example, make_example
 from svsprep.align.model import AcousticModel
 from svsprep.core.frames import FRAME_S
@@ -31,28 +31,31 @@ class HeardSong:
     front_end: NDArray[np.float16] | None = None
 
 
-def _align(model: AcousticModel, heard: HeardSong, phone_set: PhoneSet, settings: DecodeSettings) -> Phrase:
-    whole = Phrase(0.0, len(heard.power) * FRAME_S, "")
-    if not heard.song.sheet.lines:
-        return replace(whole, unwritten=(Span(whole.start, whole.end),))
-    scores = model.score(heard.power, phone_set, heard.front_end)
-    return decode(whole, scores, heard.song.sheet, heard.song.regions, phone_set, settings).phrase
+def decode_songs(
+    model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, settings: DecodeSettings
+) -> list[Decoded]:
+    def decoded(heard: HeardSong) -> Decoded:
+        whole = Phrase(0.0, len(heard.power) * FRAME_S, "")
+        if not heard.song.sheet.lines:
+            return Decoded(replace(whole, unwritten=(Span(whole.start, whole.end),)), (), (), False)
+        scores = model.score(heard.power, phone_set, heard.front_end)
+        return decode(whole, scores, heard.song.sheet, heard.song.regions, phone_set, settings)
+
+    return list(map(decoded, songs))
 
 
-def trusted_phrases(
-    model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, share: float, settings: DecodeSettings
-) -> list[Phrase]:
-    """Each song aligned, with all but the best `share` of the words marked as unwritten so that they teach nothing."""
-    phrases = [_align(model, heard, phone_set, settings) for heard in songs]
-    lowest = np.quantile([word.confidence for phrase in phrases for word in phrase.words] or [1], 1 - share)
-    return [
-        replace(
-            phrase,
-            words=tuple(word for word in phrase.words if word.confidence >= lowest),
-            unwritten=(*phrase.unwritten, *(Span(w.start, w.end) for w in phrase.words if w.confidence < lowest)),
-        )
-        for phrase in phrases
-    ]
+def trusted_phrases(songs: Sequence[Decoded], share: float) -> list[Phrase]:
+    """With all but the best `share` of the words marked as unwritten, so that they teach nothing."""
+    confidences = [word.confidence for song in songs for word in song.phrase.words]
+    lowest = np.quantile(confidences or [1], 1 - share)
+
+    def trusted(song: Decoded) -> Phrase:
+        phrase = song.phrase
+        doubted = tuple(Span(word.start, word.end) for word in phrase.words if word.confidence < lowest)
+        words = tuple(word for word in phrase.words if word.confidence >= lowest)
+        return replace(phrase, words=words, unwritten=phrase.unwritten + doubted)
+
+    return list(map(trusted, songs))
 
 
 def self_labelled_example(heard: HeardSong, aligned: Phrase, phone_set: PhoneSet) -> Example:

@@ -1,6 +1,7 @@
 """A lyric sheet after reading: what may be sung, in what order, and how it may sound."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,6 @@ class Sheet:
     @property
     def words(self) -> tuple[SheetWord, ...]:
         return tuple(word for line in self.lines for word in line.words)
+
+    def with_words(self, change: Callable[[SheetWord], SheetWord]) -> "Sheet":
+        return replace(self, lines=tuple(replace(line, words=tuple(map(change, line.words))) for line in self.lines))

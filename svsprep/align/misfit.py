@@ -1,0 +1,67 @@
+"""How badly each aligned phone fits the audio, and the confidence in each word that follows from it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from svsprep.align.confidence import DOUBTFUL
+from svsprep.align.durations import LONGEST_FRAMES, duration_costs, duration_kind
+from svsprep.align.evidence import changing
+from svsprep.align.model import FrameScores
+from svsprep.align.states import PARTS, SILENCE_STATE, first_states
+from svsprep.core.frames import to_frames
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import PAUSES, TOUCHING_S, UNWRITTEN, Phone, Phrase, Word
+
+_WORST_FRAME = 10.0
+_PER_MISSED_START, _PER_NAT_TOO_SHORT = 3.0, 0.4
+_PAUSE_EDGE_S = 0.5  # the middle of an interlude says nothing about the words around it
+_NEIGHBOURS = 3  # a wrong word spoils several phones in a row, and an odd voice one here and there
+_TIMES_USUAL = 2.7  # neighbours that fit this much worse than usual make a word doubtful
+
+
+def _with_pause_edges(phones: Sequence[Phone]) -> Iterator[Phone]:
+    for phone in phones:
+        if phone.label in PAUSES and phone.duration > 2 * _PAUSE_EDGE_S:
+            yield replace(phone, end=phone.start + _PAUSE_EDGE_S)
+            yield replace(phone, start=phone.end - _PAUSE_EDGE_S)
+        else:
+            yield phone
+
+
+def phone_misfits(phrase: Phrase, scores: FrameScores, phone_set: PhoneSet) -> dict[Phone, float]:
+    """In order. Three signs add up: other states score better, a phone starts inside this one, or it is squeezed."""
+    firsts, too_short = first_states(phone_set), duration_costs()[0]
+    kinds = {label: duration_kind(label, phone_set) for label in phone_set.labels}
+    weights, peaks = changing(scores), expit(scores.starts) ** 2
+    misfits = {}
+    for phone in _with_pause_edges(phrase.phones):
+        start, stop = np.minimum(to_frames([phone.start, phone.end]), len(peaks))
+        frames = max(stop - start, 1)
+        misfit = _PER_MISSED_START * peaks[start + 3 : max(stop - 2, 0)].sum()
+        if phone.label in firsts:
+            fit = scores.states[start:stop, firsts[phone.label] : firsts[phone.label] + PARTS].max(axis=1)
+            misfit += _PER_NAT_TOO_SHORT * too_short[kinds[phone.label], min(frames, LONGEST_FRAMES - 1)]
+        else:
+            fit = scores.states[start:stop, SILENCE_STATE]
+        misfit += np.clip(-fit, 0, _WORST_FRAME) @ weights[start:stop] / (3 * np.sqrt(frames))
+        misfits[phone] = 0.0 if phone.label == UNWRITTEN else float(misfit)
+    return misfits
+
+
+def with_confidences(phrase: Phrase, misfits: dict[Phone, float], usual: float) -> Phrase:
+    values: NDArray[np.float64] = np.array(list(misfits.values()))
+    nearby = np.convolve(values, np.ones(_NEIGHBOURS) / _NEIGHBOURS)[_NEIGHBOURS // 2 :]
+    doubts = dict(zip(misfits, nearby / (_TIMES_USUAL * usual), strict=False))
+    edges = np.array([[span.start, span.end] for span in phrase.unwritten])
+
+    def rated(word: Word) -> Word:
+        confidence = DOUBTFUL ** max(doubts[phone] for phone in word.phones) ** 2
+        if len(edges) and np.abs(edges - [word.end, word.start]).min() < TOUCHING_S:
+            confidence *= 0.9 * DOUBTFUL  # nothing says where it ends and the unwritten singing begins
+        return replace(word, confidence=round(float(confidence), 4))
+
+    return replace(phrase, words=tuple(map(rated, phrase.words)))
