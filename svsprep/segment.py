@@ -6,6 +6,7 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from svsprep.core.audio import Audio
 from svsprep.core.frames import FRAME_S, runs, to_frames
@@ -20,7 +21,8 @@ _BINS = slice(3, 225)  # 90 Hz to 7 kHz: no rumble or mains hum
 _BLOCK_FRAMES = 4096
 _PAUSE_FRAMES = 30
 _HISS_SPREAD_DB = 9.3  # from the 15th to the 75th percentile of an exponential distribution
-_DRONE_SWING = 6  # how far a drone's power rises above its lows
+_PAUSE_TO_SUNG = 0.45  # where the threshold lies between the two, over a drone
+_DRONE_SWING = 30  # how far a drone's power rises above its lows
 _EDGE_FRAMES = 50  # the longest soft consonant or fade
 
 # Decibels below the singing.
@@ -29,7 +31,7 @@ _INAUDIBLE_DB = 48  # this also takes in digital silence that has been through M
 _NEVER_SUNG_DB = 32  # on its own, a breath, an echo or the room
 _SOFT_PHRASE_DB = 17  # louder sound is sung, unless it is a drone
 _HELD_NOTE_DB = 6  # a louder steady sound is the singer, on one note
-_ALWAYS_SUNG_DB = 10  # once a drone has been taken away
+_ALWAYS_SUNG_DB = 2.5  # once a drone has been taken away
 # Decibels above what lies between the phrases.
 _OVER_PAUSE_DB = 10
 _OVER_GAP_DB = 6
@@ -43,7 +45,7 @@ def find_regions(audio: Audio) -> tuple[Span, ...]:
     frames = sliding_window_view(samples, _WINDOW)[:: round(FRAME_S * _RATE)]
     level = _decibels(np.concatenate([spectra.sum(axis=1) for spectra in _spectra_in_blocks(frames)]))
     singing = _singing_level(level)
-    audible = np.flatnonzero(level > singing - _INAUDIBLE_DB)
+    audible = np.flatnonzero(_bridged(level > singing - _NEVER_SUNG_DB))  # a silent lead-in would hide a drone
     sample = _spectra(frames[audible[:: 1 + len(audible) // _BLOCK_FRAMES]])
     low, usual = np.percentile(sample, [15, 75], axis=0).astype(np.float32) + 1e-20
     if _is_noise(level[audible], low, usual):
@@ -51,7 +53,7 @@ def find_regions(audio: Audio) -> tuple[Span, ...]:
     loud = _smoothed(level, 7) > _threshold(level, singing)
     # A voice moves among the frequencies, so what each of them nearly always holds is a drone.
     if singing - _NEVER_SUNG_DB < _decibels(low.sum()) < singing - _HELD_NOTE_DB:
-        loud &= _over_drone(frames, audible, low, usual)
+        loud &= _over_drone(frames, audible, low)
     sung = _bridged(loud)
     for start, stop in runs(sung):
         sung[start:stop] = loud[start:stop].sum() >= to_frames(SHORTEST_REGION_S)
@@ -87,15 +89,17 @@ def _is_noise(level: NDArray[np.float64], low: NDArray[np.float32], usual: NDArr
 
 
 def _over_drone(
-    frames: NDArray[np.float32], audible: NDArray[np.intp], drone: NDArray[np.float32], usual: NDArray[np.float32]
+    frames: NDArray[np.float32], audible: NDArray[np.intp], drone: NDArray[np.float32]
 ) -> NDArray[np.bool_]:
-    """Where something is left once the drone's spectrum is taken away."""
-    swing = _DRONE_SWING * drone
-    voice_share = np.clip(1 - swing / usual, 0.05, 1)
-    powers = [np.maximum(spectra - swing, 0) @ voice_share for spectra in _spectra_in_blocks(frames)]
-    voice = _smoothed(_decibels(np.concatenate(powers)), 15)
-    pause, sung = np.percentile(voice[audible], 8), _singing_level(voice)
-    return voice > np.clip(pause + _OVER_GAP_DB, sung - _NEVER_SUNG_DB, sung - _ALWAYS_SUNG_DB)
+    """Where many frequencies stand far out of the drone. Counted in decibels, one loud string weighs little."""
+    weights = 1 / (5 + np.arange(_BINS.start, _BINS.stop))  # a hum has only low harmonics
+    excess = [
+        np.log(np.maximum(uniform_filter1d(spectra, 3, axis=0) / (_DRONE_SWING * drone), 1)) @ weights
+        for spectra in _spectra_in_blocks(frames)
+    ]
+    voice = _smoothed(_decibels(np.concatenate(excess) + 1e-3), 15)
+    pause, sung = np.percentile(voice[audible], [5, 85])
+    return voice > min(pause + _PAUSE_TO_SUNG * (sung - pause), sung - _ALWAYS_SUNG_DB)
 
 
 def _smoothed(level: NDArray[np.float64], width: int) -> NDArray[np.float64]:
