@@ -12,7 +12,7 @@ from svsprep.align.decoder import DecodeSettings
 from svsprep.align.evidence import EvidenceWeights
 from svsprep.align.examples import make_example
 from svsprep.align.graph import GraphCosts
-from svsprep.align.model import AcousticModel, ModelInfo
+from svsprep.align.model import SHIPPED_MODEL, AcousticModel, ModelInfo
 from svsprep.align.network import Network
 from svsprep.align.self_labels import decode_songs, trusted_phrases
 from svsprep.align.training import Corpus, TrainingSettings, train_steps
@@ -68,6 +68,7 @@ def main(data: Path, out: Path) -> None:
         losses = list(train_steps(model.network, corpora, settings, rng))
         print(f"round {number}: loss {np.mean(losses[-100:]):.3f}", flush=True)
         model.save(folder)
+    model.with_info(against_silence=(3.5, -1.5)).save(SHIPPED_MODEL)
 
 
 if __name__ == "__main__":

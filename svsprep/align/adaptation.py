@@ -18,7 +18,7 @@ from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import Settings
 
-_LEAST_USUAL_MISFIT = 1.2  # or a studio recording would have its slightest blemish flagged
+_LEAST_USUAL_MISFIT = 1.45  # or a studio recording would have its slightest blemish flagged
 
 
 class AdaptSettings(Settings):
@@ -41,8 +41,8 @@ def adapt(
     phone_set: PhoneSet,
     settings: AdaptSettings,
     reporter: Reporter = SILENT,
-) -> AcousticModel:
-    """A copy of `model` that has learnt this singer, in a fixed and seeded number of steps."""
+) -> AcousticModel | None:
+    """A copy of `model` that has learnt this singer in seeded steps, or None if every sheet is wrong."""
     width = load_front_end(settings.front_end).width if settings.front_end else 0
     heard = list(_listen(songs, settings, reporter))
     return self_train(model.with_front_end(settings.front_end, width), heard, phone_set, settings, reporter)
@@ -62,7 +62,7 @@ def _listen(songs: Sequence[AdaptationSong], settings: AdaptSettings, reporter: 
 
 def self_train(
     model: AcousticModel, songs: Sequence[HeardSong], phone_set: PhoneSet, settings: AdaptSettings, reporter: Reporter
-) -> AcousticModel:
+) -> AcousticModel | None:
     """Changes the network of `model` in place."""
     minutes = sum(len(heard.power) for heard in songs) * FRAME_S / 60
     steps = math.ceil(settings.steps * math.sqrt(min(minutes, settings.most_minutes)))
@@ -71,8 +71,10 @@ def self_train(
     decoded = decode_songs(model, songs, phone_set, DecodeSettings())
     # Judged once, before any learning: a network that has trained on a wrong sheet comes to believe it.
     usable = [index for index, song in enumerate(decoded) if songs[index].song.corrected or not song.wrong_sheet]
+    if not usable:
+        return None
     songs, decoded = [songs[index] for index in usable], [decoded[index] for index in usable]
-    for done in range(settings.rounds if songs else 0):
+    for done in range(settings.rounds):
         phrases = trusted_phrases(decoded, settings.trusted_share)
         examples = [self_labelled_example(*pair, phone_set) for pair in zip(songs, phrases, strict=True)]
         corpus = Corpus(examples, phone_set, settings.crops)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from svsprep.align.decoy import decoy_sheet, fits_by_chance, without_chance_lines
+from svsprep.align.decoy import Lead, decoy_sheet, without_chance_lines
 from svsprep.align.durations import duration_costs
 from svsprep.align.evidence import EvidenceWeights, weigh
 from svsprep.align.graph import GraphCosts, Node, build_graph, line_starts
-from svsprep.align.habits import favour_optional_vowels, sings_optional_vowels
+from svsprep.align.habits import favour_optional_vowels, vowel_habit
 from svsprep.align.misfit import phone_misfits, with_confidences
 from svsprep.align.model import FrameScores
 from svsprep.align.search import best_path
@@ -29,7 +29,6 @@ class DecodeSettings(Settings):
     weights: EvidenceWeights = EvidenceWeights()
     beam: float = 90.0
     decoy_beam: float = 50.0
-    least_lead: float = 1.5  # over a decoy sheet, in nats for each phone
     costs: GraphCosts = GraphCosts()
 
 
@@ -59,16 +58,16 @@ def decode(
         return [(graph.nodes[node], Span(*span)) for node, span in zip(path[:, 0], edges, strict=False)], progress
 
     sounds, progress = search(sheet, settings.beam)
-    lead = progress - search(decoy_sheet(sheet, phone_set), settings.decoy_beam)[1]
+    lead = Lead(progress - search(decoy_sheet(sheet, phone_set), settings.decoy_beam)[1])
     phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
-    if sings_optional_vowels(phrase.words, [written[index] for index in indexes], phone_set):
-        sounds, _ = search(favour_optional_vowels(sheet, phone_set), settings.beam)
+    if habit := vowel_habit(phrase.words, [written[index] for index in indexes], phone_set):
+        sounds, _ = search(favour_optional_vowels(sheet, habit, phone_set), settings.beam)
         phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
-    wrong_sheet = not phrase.words or fits_by_chance(phrase.words, lead, settings.least_lead)
-    phrase, indexes = without_chance_lines(phrase, indexes, sheet, lead, settings.least_lead)
+    found = phrase.words
+    phrase, indexes = without_chance_lines(phrase, indexes, sheet, lead)
     misfits = phone_misfits(phrase, scores, phone_set)
     rated = with_confidences(phrase, misfits, scores.usual_misfit)
-    return Decoded(rated, indexes, tuple(misfits.values()), wrong_sheet or not phrase.words)
+    return Decoded(rated, indexes, tuple(misfits.values()), lead.shows_wrong_sheet(found, phrase.words))
 
 
 def _read_words(

@@ -69,6 +69,8 @@ def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettin
     ]
     adapting = AdaptSettings(front_end=settings.front_end)
     model = adapt(AcousticModel.load(_SHIPPED), songs, labelled[0].phone_set, adapting, reporter)
+    if model is None:  # so that it adapts once the sheets are put right
+        return
     new, old = (work.root / f".{uuid.uuid4().hex}.partial" for _ in range(2))
     model.save(new)
     if work.aligner.exists():

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from pathlib import Path
 
-from pydantic import PositiveInt
+from pydantic import PositiveInt, field_validator
 
 from svsprep.core.settings import Settings
 from svsprep.notes import NoteMethod
@@ -27,3 +27,8 @@ class PrepareSettings(Settings):
     pitch: PitchMethod = PitchMethod.GUIDED
     notes: NoteMethod = NoteMethod.DECODED
     jobs: PositiveInt | None = None  # all cores
+
+    @field_validator("front_end")
+    @classmethod
+    def _folder_from_anywhere(cls, source: str | None) -> str | None:
+        return str(Path(source).resolve()) if source and Path(source).is_dir() else source

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from svsprep.align.confidence import DOUBTFUL
 from svsprep.align.decoder import DecodeSettings, decode
 from svsprep.align.model import FrameScores
 from svsprep.align.states import first_states
@@ -124,3 +125,15 @@ def test_a_long_sheet_outlasts_the_search_history():
     rng = np.random.default_rng(0)
     lines = [" ".join(rng.choice(list("kstmnl")) + rng.choice(list("aiu")) for _ in range(8)) for _ in range(150)]
     assert run("_".join(["", *lines, ""]), sheet(*lines)).sheet_words == tuple(range(1200))
+
+
+def test_only_the_wrong_word_and_its_neighbours_are_doubted():
+    words = run("_kamala sita dupa nisi tuku_", sheet("kamala sita zifu nisi tuku")).phrase.words
+    doubted = [word.text for word in words if word.confidence < DOUBTFUL]
+    assert "zifu" in doubted and set(doubted) <= {"sita", "zifu", "nisi"}
+
+
+def test_a_schwa_that_runs_into_a_vowel_follows_the_singers_habit():
+    lyrics = Sheet((SheetLine(1, (*(word(w, w + "a") for w in ("dil", "man", "sun", "kal")), word("ab"))),))
+    for sung, expected in (("dila mana suna kalab", "kala"), ("dil man sun kalab", "kal")):
+        assert "".join(phone.label for phone in run(f"_{sung}_", lyrics).phrase.words[3].phones) == expected

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -20,7 +22,7 @@ from svsprep.core.sheet import Sheet
 from svsprep.demo import write_demo_songs
 from svsprep.segment import find_regions
 from svsprep.text.language import load_language
-from svsprep.text.sheets import read_sheet
+from svsprep.text.sheets import parse_sheet, read_sheet
 
 PHONES = PhoneSet({"k": "k", "a": "a"})
 HINDI = load_language()
@@ -129,3 +131,12 @@ def test_a_frame_covers_its_own_ten_milliseconds():
     loudness = mel_power(Audio(samples, 16000)).sum(axis=1)
     assert loudness.argmax() == 50
     assert loudness[49] == pytest.approx(loudness[51], rel=1e-3)
+
+
+def test_a_wrong_sheet_is_reported_and_teaches_nothing(demo):
+    _, audio, song = demo
+    sheet = parse_sheet("जंगल में मोर नाचा किसने देखा सुबह सवेरे\nबादल गरजे बिजली चमकी पानी बरसा खेतों पर", HINDI)
+    shipped = AcousticModel.load(SHIPPED_MODEL)
+    assert align_song("song", audio, sheet, song.regions, HINDI.phone_set, shipped).wrong_sheet
+    assert not align_song("song", audio, song.sheet, song.regions, HINDI.phone_set, shipped).wrong_sheet
+    assert adapt(shipped, [replace(song, sheet=sheet)], HINDI.phone_set, BRIEFLY) is None
