@@ -23,10 +23,10 @@ _CHANGE_FRAMES = 15
 class EvidenceWeights(Settings):
     frame: float = 0.2  # under 1, because neighbouring frames repeat each other
     steady_frame: float = 0.4  # of that, where nothing is changing
-    vowel_quality: float = 0.4  # singers colour their vowels and hums freely, so which one it is counts for less
-    start: float = 0.8
+    vowel_quality: float = 0.3  # singers colour their vowels and hums freely, so which one it is counts for less
+    start: float = 1.0
     worst_fit: float = 10.0  # the most that a frame can count against a state, in nats
-    against_unwritten: float = 1.4  # how badly frames must fit the sheet to be singing that is not on it
+    against_unwritten: float = 1.5  # how badly frames must fit the sheet to be singing that is not on it
 
 
 class Evidence(NamedTuple):
@@ -52,7 +52,8 @@ def weigh(scores: FrameScores, regions: Sequence[Span], phone_set: PhoneSet, wei
     filler = states[:, SILENCE_STATE + 1 :].max(axis=1) - weights.against_unwritten * np.sqrt(scores.usual_misfit)
     weight = weights.frame * (weights.steady_frame + (1 - weights.steady_frame) * changing(scores))
     states *= weight[:, None]
-    return Evidence(states, weight * filler, weights.start * np.maximum(scores.starts + 1, -5))
+    starts = weights.start * np.maximum(scores.starts + 1, -5)
+    return Evidence(states, (weight * filler).astype(np.float32), starts.astype(np.float32))
 
 
 def _near(regions: Sequence[Span], frames: int) -> NDArray[np.bool_]:

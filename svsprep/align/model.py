@@ -21,6 +21,7 @@ from svsprep.core.settings import Settings
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "aligner"
 _CHUNK_FRAMES = 3000
+_SURELY_SUNG, _FADE_FRAMES = -4, 30
 _QUIET_AND_LOUD_FLOOR_DB = (-35, -18)
 
 
@@ -91,7 +92,13 @@ class AcousticModel:
             logits = self.network.state_logits(embeddings[0, reach:-reach], descriptions)
             scores.states[first:stop] = (logits - logits.amax(dim=1, keepdim=True)).numpy()
             scores.starts[first:stop] = starts[0, reach:-reach].numpy()
-        floor_db = 10 * np.log10(floor.sum(axis=1) + 1e-12)
-        against_silence = np.interp(floor_db, _QUIET_AND_LOUD_FLOOR_DB, self.info.against_silence)
-        scores.states[:, SILENCE_STATE] -= against_silence[np.arange(frames) // FLOOR_FRAMES]
+        silence = scores.states[:, SILENCE_STATE]
+        silence -= self._against_silence(silence, floor)
         return scores
+
+    def _against_silence(self, silence: NDArray[np.float32], floor: NDArray[np.float32]) -> NDArray[np.float64]:
+        floor_db = 10 * np.log10(floor.sum(axis=1) + 1e-12)[np.arange(len(silence)) // FLOOR_FRAMES]
+        against = np.interp(floor_db, _QUIET_AND_LOUD_FLOOR_DB, self.info.against_silence)
+        # It is the fading ends of phrases that the network misses, and not their starts.
+        just_sung = np.convolve(silence < _SURELY_SUNG, np.ones(_FADE_FRAMES))[: len(silence)] > 0
+        return np.where(just_sung, against, np.minimum(against, 0))
