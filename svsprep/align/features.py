@@ -11,6 +11,7 @@ MEL = MelSettings(rate=16000, fft_size=512, window=352, hop=160, bins=64, low_hz
 FLOOR_FRAMES = 1000
 _NOTHING_PLAYING, _LONGEST_PAUSE_FRAMES = 3e-4, 50  # a silent lead-in says nothing of the drone that follows
 _AUDIBLE = 1e-4  # of the loudest frames' power: quieter frames say nothing about the singer's level
+_HEADROOM = 5  # in a song of long interludes, only the loudest frames are the singer's
 
 
 def mel_power(audio: Audio) -> NDArray[np.float32]:
@@ -18,8 +19,8 @@ def mel_power(audio: Audio) -> NDArray[np.float32]:
     samples = audio.resampled(MEL.rate).samples
     power = mel_spectrogram(Audio(samples[MEL.hop // 2 :], MEL.rate), MEL, power=2)
     total = power.sum(axis=1)
-    level = np.percentile(total[total >= _AUDIBLE * np.percentile(total, 99.5)], 80)
-    power /= max(float(level), 1e-30)
+    loud, loudest = np.percentile(total[total >= _AUDIBLE * np.percentile(total, 99.5)], [80, 98])
+    power /= max(float(loud), float(loudest) / _HEADROOM, 1e-30)
     return power
 
 

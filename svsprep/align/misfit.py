@@ -20,7 +20,7 @@ _WORST_FRAME = 10.0
 _PER_MISSED_START, _PER_NAT_TOO_SHORT = 3.0, 0.4
 _PAUSE_EDGE_S = 0.5  # the middle of an interlude says nothing about the words around it
 _NEIGHBOURS = 3  # a wrong word spoils several phones in a row, and an odd voice one here and there
-_TIMES_USUAL = 2.7  # neighbours that fit this much worse than usual make a word doubtful
+_TIMES_USUAL = 2.85  # neighbours that fit this much worse than usual make a word doubtful
 
 
 def _with_pause_edges(phones: Sequence[Phone]) -> Iterator[Phone]:

@@ -140,3 +140,9 @@ def test_a_wrong_sheet_is_reported_and_teaches_nothing(demo):
     assert align_song("song", audio, sheet, song.regions, HINDI.phone_set, shipped).wrong_sheet
     assert not align_song("song", audio, song.sheet, song.regions, HINDI.phone_set, shipped).wrong_sheet
     assert adapt(shipped, [replace(song, sheet=sheet)], HINDI.phone_set, BRIEFLY) is None
+
+
+def test_long_interludes_do_not_set_the_level():
+    samples = np.random.default_rng(0).normal(size=20 * 16000).astype(np.float32)
+    samples[2 * 16000 :] *= 0.05
+    assert np.median(mel_power(Audio(samples, 16000))[:200].sum(axis=1)) < 5
