@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ _PER_MISSED_START, _PER_NAT_TOO_SHORT = 3.0, 0.4
 _PAUSE_EDGE_S = 0.5  # the middle of an interlude says nothing about the words around it
 _NEIGHBOURS = 3  # a wrong word spoils several phones in a row, and an odd voice one here and there
 _TIMES_USUAL = 2.85  # neighbours that fit this much worse than usual make a word doubtful
+_STRANDING_PAUSE_S, _SCRAP_PHONES = 2.5, 10
 
 
 def _with_pause_edges(phones: Sequence[Phone]) -> Iterator[Phone]:
@@ -52,16 +54,31 @@ def phone_misfits(phrase: Phrase, scores: FrameScores, phone_set: PhoneSet) -> d
     return misfits
 
 
+def _stranded(words: Sequence[Word]) -> Iterator[Word]:
+    """Scraps that a long pause parts from their line: often words that were not sung, laid on a neighbouring note."""
+    for _, line in groupby(words, lambda word: word.line):
+        parts: list[list[Word]] = []
+        for word in line:
+            if not parts or word.start - parts[-1][-1].end > _STRANDING_PAUSE_S:
+                parts.append([])
+            parts[-1].append(word)
+        for part in parts if len(parts) > 1 else ():
+            yield from part if sum(len(word.phones) for word in part) <= _SCRAP_PHONES else ()
+
+
 def with_confidences(phrase: Phrase, misfits: dict[Phone, float], usual: float) -> Phrase:
     values: NDArray[np.float64] = np.array(list(misfits.values()))
     nearby = np.convolve(values, np.ones(_NEIGHBOURS) / _NEIGHBOURS)[_NEIGHBOURS // 2 :]
     doubts = dict(zip(misfits, nearby / (_TIMES_USUAL * usual), strict=False))
     edges = np.array([[span.start, span.end] for span in phrase.unwritten])
 
+    stranded = set(_stranded(phrase.words))
+
     def rated(word: Word) -> Word:
         confidence = DOUBTFUL ** max(doubts[phone] for phone in word.phones) ** 2
-        if len(edges) and np.abs(edges - [word.end, word.start]).min() < TOUCHING_S:
-            confidence *= 0.9 * DOUBTFUL  # nothing says where it ends and the unwritten singing begins
+        # Nothing says where a word ends and the unwritten singing that touches it begins.
+        if word in stranded or (len(edges) and np.abs(edges - [word.end, word.start]).min() < TOUCHING_S):
+            confidence *= 0.9 * DOUBTFUL
         return replace(word, confidence=round(float(confidence), 4))
 
     return replace(phrase, words=tuple(map(rated, phrase.words)))

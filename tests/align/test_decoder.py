@@ -137,3 +137,8 @@ def test_a_schwa_that_runs_into_a_vowel_follows_the_singers_habit():
     lyrics = Sheet((SheetLine(1, (*(word(w, w + "a") for w in ("dil", "man", "sun", "kal")), word("ab"))),))
     for sung, expected in (("dila mana suna kalab", "kala"), ("dil man sun kalab", "kal")):
         assert "".join(phone.label for phone in run(f"_{sung}_", lyrics).phrase.words[3].phones) == expected
+
+
+def test_a_scrap_far_from_the_rest_of_its_line_is_doubted():
+    words = run("_dupa_____kamala sita nisi_", sheet("dupa kamala sita nisi")).phrase.words
+    assert [word.text for word in words if word.confidence < DOUBTFUL] == ["dupa"]
