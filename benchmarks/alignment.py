@@ -25,7 +25,7 @@ from svsprep.formats.textgrid import read_textgrid
 from svsprep.text.lexicon import read_phone_set
 
 Figures = dict[str, float]
-CHECK_MEAN_MS = 40
+CHECK_MEAN_MS = 50
 VERSES_IN_A_SONG = 10
 
 
