@@ -16,8 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.pitch import score
+from svsprep.align import SHIPPED_MODEL
 from svsprep.align.aligner import align_song
-from svsprep.align.model import SHIPPED_MODEL, AcousticModel
+from svsprep.align.model import AcousticModel
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.f0 import PitchTrack, to_hz, to_semitones
 from svsprep.core.frames import to_frames

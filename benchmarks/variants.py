@@ -15,8 +15,9 @@ from pathlib import Path
 import torch
 from indic_transliteration import sanscript
 
+from svsprep.align import SHIPPED_MODEL
 from svsprep.align.aligner import align_song
-from svsprep.align.model import SHIPPED_MODEL, AcousticModel
+from svsprep.align.model import AcousticModel
 from svsprep.core.audio import read_recording
 from svsprep.core.records import Word
 from svsprep.segment import find_regions

@@ -1,4 +1,4 @@
-"""Where the networks run, and in what precision."""
+"""Where the networks run."""
 
 import torch
 
@@ -14,15 +14,3 @@ def choose_device(name: str) -> torch.device:
     if name not in present:
         raise SvsprepError(f"the device {name!r} is not available here; choose from auto, {', '.join(present)}")
     return torch.device(name)
-
-
-def has_fast_bf16(device: torch.device) -> bool:
-    """Only native instructions count: emulated bf16 is hundreds of times slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return (
-        device.type == "cpu"
-        and torch.backends.mkldnn.is_available()
-        and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and torch.cpu._is_avx512_bf16_supported()
-    )

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 
 from recipes.aligner.corpora import hindi_speech, pjs_examples, sung_example, synthetic_examples
+from svsprep.align import SHIPPED_MODEL
 from svsprep.align.decoder import DecodeSettings
 from svsprep.align.evidence import EvidenceWeights
 from svsprep.align.examples import make_example
 from svsprep.align.graph import GraphCosts
-from svsprep.align.model import SHIPPED_MODEL, AcousticModel, ModelInfo
+from svsprep.align.model import AcousticModel, ModelInfo
 from svsprep.align.network import Network
 from svsprep.align.self_labels import decode_songs, trusted_phrases
 from svsprep.align.training import Corpus, TrainingSettings, train_steps

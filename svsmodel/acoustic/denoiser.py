@@ -5,8 +5,9 @@ import math
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from svsmodel.acoustic.layers import Head, TimeConv, sinusoids
+from svsmodel.acoustic.layers import Head, sinusoids
 from svsmodel.settings import DenoiserSettings
+from svsprep.core.time_conv import TimeConv
 
 
 class GatedLayer(nn.Module):

@@ -5,21 +5,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from svsmodel.settings import StackSettings
+from svsprep.core.time_conv import TimeConv
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
     angles = positions[..., None] * 1e-4 ** torch.linspace(0, 1, width // 2, device=positions.device)
     return torch.cat([angles.sin(), angles.cos()], dim=-1)
-
-
-class TimeConv(nn.Conv2d):
-    """A convolution along time. As an image one row high, channels-last input needs no copy."""
-
-    def __init__(self, inputs: int, outputs: int, kernel: int, dilation: int = 1) -> None:
-        super().__init__(inputs, outputs, (1, kernel), dilation=(1, dilation), padding=(0, dilation * (kernel // 2)))
-
-    def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(1)
 
 
 class SelfAttention(nn.Module):

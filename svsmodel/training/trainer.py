@@ -12,11 +12,11 @@ from torch import Tensor
 
 from svsmodel.data.examples import Example
 from svsmodel.data.store import ExampleStore
-from svsmodel.devices import has_fast_bf16
 from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
 from svsmodel.training.learner import DECODER, DENOISER, Learner, Stage
 from svsmodel.training.schedule import Schedule, rate_factor
 from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.precision import has_fast_bf16
 from svsprep.core.progress import Reporter
 
 _MOST_FAILED_STEPS = 5  # in a row

@@ -18,7 +18,6 @@ from svsprep.core.sheet import Sheet
 class Alignment:
     phrase: Phrase
     sheet_words: tuple[int, ...]  # for each word of the phrase, its index in the sheet's words
-    unsung: tuple[int, ...]  # indexes into the sheet's words
     wrong_sheet: bool
 
 
@@ -29,6 +28,5 @@ def align_song(
     extra = load_front_end(model.info.front_end)(audio, len(power)) if model.info.front_end else None
     scores = model.score(power, phone_set, extra)
     decoded = decode(Phrase(0.0, audio.duration, id), scores, sheet, regions, phone_set, DecodeSettings())
-    unsung = sorted(set(range(len(sheet.words))) - set(decoded.sheet_words))
     phrase = replace(decoded.phrase, breaths=find_breaths(decoded.phrase, power))
-    return Alignment(phrase, decoded.sheet_words, tuple(unsung), decoded.wrong_sheet)
+    return Alignment(phrase, decoded.sheet_words, decoded.wrong_sheet)

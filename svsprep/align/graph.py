@@ -109,10 +109,9 @@ class _Builder:
                 previous = shared[step]
             self.link(previous, after, pronunciation.cost)
 
-    def hub(self, sources: list[int], targets: list[int], cost: float) -> int:
+    def hub(self, sources: list[int], targets: list[int], cost: float) -> None:
         hub = self.add()
         self.arcs += [(source, hub, cost) for source in sources] + [(hub, target, 0.0) for target in targets]
-        return hub
 
     def finish(self) -> Graph:
         states = first_states(self.phone_set) | {SILENCE: SILENCE_STATE, UNWRITTEN: FILLER_STATE, "": JUNCTION}

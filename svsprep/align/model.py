@@ -19,7 +19,6 @@ from svsprep.core.files import read_text, replacing, write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.settings import Settings
 
-SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "aligner"
 _CHUNK_FRAMES = 3000
 _SURELY_SUNG, _FADE_FRAMES = -4, 30
 _QUIET_AND_LOUD_FLOOR_DB = (-35, -18)

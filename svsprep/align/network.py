@@ -7,6 +7,7 @@ from torch.nn import functional
 from svsprep.align.features import MEL
 from svsprep.align.states import DESCRIPTION_SIZE
 from svsprep.core.settings import Settings
+from svsprep.core.time_conv import TimeConv
 
 _FLOOR = 3e-9  # 85 dB under loud singing
 _FRONT_END_GAIN = 0.3  # its many inputs would otherwise swamp the mel within a few steps
@@ -35,18 +36,15 @@ class _Block(nn.Module):
     def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        # Two-dimensional, because only that has a channels-last kernel, which is a third faster on a CPU.
-        self.convolution = nn.Conv2d(width, width, (1, 3), padding=(0, dilation), dilation=(1, dilation))
+        self.convolution = TimeConv(width, width, 3, dilation)
 
     def forward(self, frames: Tensor) -> Tensor:
-        mixed = self.convolution(self.norm(frames)[:, None].permute(0, 3, 1, 2))
-        return frames + functional.relu(mixed).permute(0, 2, 3, 1)[:, 0]
+        return frames + functional.relu(self.convolution(self.norm(frames)))
 
 
 class Network(nn.Module):
     def __init__(self, shape: NetworkShape) -> None:
         super().__init__()
-        self.shape = shape
         self.spectral = nn.Sequential(
             nn.Conv2d(2, shape.channels, (3, 5), (1, 2), (1, 2)),
             nn.ReLU(),

@@ -16,6 +16,7 @@ from svsprep.align.features import FLOOR_FRAMES
 from svsprep.align.network import Network
 from svsprep.align.states import SILENCE_STATE, describe_states
 from svsprep.core.phones import PhoneSet
+from svsprep.core.precision import has_fast_bf16
 from svsprep.core.settings import Settings
 
 # Training with this much of each state's log frequency added leaves it out of the scores that the decoder sees.
@@ -85,8 +86,7 @@ def train_steps(
     optimiser = torch.optim.AdamW(
         network.parameters(), settings.learning_rate, (0.9, 0.98), weight_decay=0.05, fused=True
     )
-    # Without these instructions, bfloat16 is hundreds of times slower than float32 rather than twice as fast.
-    half_precision = torch.cpu._is_avx512_bf16_supported()
+    half_precision = has_fast_bf16(torch.device("cpu"))
     for step in range(settings.steps):
         ramp = min((step + 1) / (0.05 * settings.steps), 1, 1.6 * (1 - step / settings.steps))
         optimiser.param_groups[0]["lr"] = settings.learning_rate * ramp

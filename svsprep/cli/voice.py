@@ -10,9 +10,9 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
+from svsprep.cli.prepare import Json
 
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def train(
@@ -25,7 +25,7 @@ def train(
     seed: Annotated[int | None, typer.Option(help="For the first weights and the order of the clips.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Train a finished voice further.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the voice in that folder.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Train a voice. If it is interrupted, the same command carries on."""
     started = time.monotonic()  # before torch loads
@@ -62,7 +62,7 @@ def synth(
     steps: Annotated[int | None, typer.Option(help="Denoising steps; 0 skips the denoiser.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same audio.")] = 0,
     device: Device = "auto",
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Sing a score."""
     with console_reporter() as reporter:

@@ -1,6 +1,9 @@
 """Timed lyrics and notes: the records that every stage and format shares. Times are seconds."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Self, TypeVar
 
 SILENCE = "SP"
@@ -95,6 +98,12 @@ class Note(Span):
 
 
 AnySpan = TypeVar("AnySpan", bound=Span)
+
+
+def overlapping(ordered: Sequence[Span], span: Span | Word) -> slice:
+    """Which of the ordered spans share more than a boundary with `span`."""
+    first = bisect_right(ordered, span.start + TOUCHING_S, key=attrgetter("end"))
+    return slice(first, bisect_left(ordered, span.end - TOUCHING_S, key=attrgetter("start")))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pydantic import Field
 from scipy.ndimage import gaussian_filter1d
 
 from svsprep.core.audio import Audio
+from svsprep.core.f0 import to_hz
 from svsprep.core.records import PAUSES, Phone, Span
 from svsprep.core.settings import Settings
 from svsprep.demo.overlap_add import STEP_S, find_pulses, overlap_add
@@ -94,6 +95,6 @@ def resing(
     duration = warp[-1][0] + max(0.0, speech.duration - warp[-1][1])
     song_times, speech_times = np.transpose([*warp, (duration, max(speech.duration, warp[-1][1]))])
     times = np.arange(0, duration + STEP_S, STEP_S)
-    f0 = 440 * 2 ** ((_pitch_curve(times, notes, style, random) - 69) / 12)
+    f0 = to_hz(_pitch_curve(times, notes, style, random))
     audio = overlap_add(speech, pulses, np.interp(times, song_times, speech_times), f0, random)
     return Sung(audio.cut(0, duration), tuple(sung))

@@ -2,7 +2,7 @@
 
 import re
 
-_SHARPS = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+NOTE_NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 _ACCIDENTALS = {"": 0, "#": 1, "♯": 1, "b": -1, "♭": -1}
 _NAME = re.compile(r"([A-Ga-g])([#♯b♭]?)(-1|\d)([-+]\d\d?)?")
 
@@ -10,8 +10,8 @@ _NAME = re.compile(r"([A-Ga-g])([#♯b♭]?)(-1|\d)([-+]\d\d?)?")
 def note_name(midi: int, *, with_flat: bool = False) -> str:
     """`G#4`, or with its flat as Opencpop spells it, `G#4/Ab4`."""
     octave, step = divmod(midi - 12, 12)
-    name = f"{_SHARPS[step]}{octave}"
-    return f"{name}/{_SHARPS[step + 1]}b{octave}" if with_flat and "#" in name else name
+    name = f"{NOTE_NAMES[step]}{octave}"
+    return f"{name}/{NOTE_NAMES[step + 1]}b{octave}" if with_flat and "#" in name else name
 
 
 def parse_note(name: str) -> float:
@@ -20,4 +20,4 @@ def parse_note(name: str) -> float:
     if match is None:
         raise ValueError(f"{name!r} is not a note name")
     letter, accidental, octave, cents = match.groups()
-    return 12 * (int(octave) + 1) + _SHARPS.index(letter.upper()) + _ACCIDENTALS[accidental] + int(cents or 0) / 100
+    return 12 * (int(octave) + 1) + NOTE_NAMES.index(letter.upper()) + _ACCIDENTALS[accidental] + int(cents or 0) / 100

@@ -6,17 +6,27 @@ vowel and the vowel is one phone. This module alone converts between the two.
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from operator import attrgetter
 from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
 from svsprep.core.phones import PhoneSet, syllabify
-from svsprep.core.records import BREATH, PAUSES, TOUCHING_S, UNWRITTEN, Note, Phone, Phrase, Span, Syllable, Word
+from svsprep.core.records import (
+    BREATH,
+    PAUSES,
+    TOUCHING_S,
+    UNWRITTEN,
+    Note,
+    Phone,
+    Phrase,
+    Span,
+    Syllable,
+    Word,
+    overlapping,
+)
 from svsprep.formats.note_names import note_name, parse_note
 from svsprep.formats.phone_guess import guess_phone_set
 from svsprep.formats.tables import flag, number
@@ -48,9 +58,7 @@ class _Line:
 
 def _syllable_groups(syllable: Syllable, notes: Sequence[Note]) -> Iterator[_Group]:
     vowel = syllable.vowel
-    first = bisect_right(notes, vowel.start + TOUCHING_S, key=attrgetter("end"))
-    stop = bisect_left(notes, vowel.end - TOUCHING_S, key=attrgetter("start"))
-    sung = notes[first:stop]
+    sung = notes[overlapping(notes, vowel)]
     if not sung:
         yield _Group(syllable.phones, None)
     for index, note in enumerate(sung):

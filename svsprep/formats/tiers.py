@@ -1,6 +1,6 @@
 """A phrase as flat tiers of labelled intervals, and back: what TextGrid and HTK labels have in common."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet, syllabify
-from svsprep.core.records import BREATH, PAUSES, SILENCE, TOUCHING_S, UNWRITTEN, Phone, Phrase, Span, Word
+from svsprep.core.records import BREATH, PAUSES, SILENCE, TOUCHING_S, UNWRITTEN, Phone, Phrase, Span, Word, overlapping
 
 _OTHER_NAMES = dict.fromkeys(("", "sp", "sil", "pau", "<eps>", "<sil>"), SILENCE) | {
     "ap": BREATH,
@@ -51,9 +51,8 @@ def phone_label(text: str, phone_set: PhoneSet) -> str | None:
 
 def _covering(span: Span, intervals: Sequence[Interval]) -> int | None:
     """Which of the ordered intervals shares the most time with `span`."""
-    first = bisect_right(intervals, span.start + TOUCHING_S, key=attrgetter("end"))
-    stop = bisect_left(intervals, span.end - TOUCHING_S, key=attrgetter("start"))
-    shared = {i: min(intervals[i].end, span.end) - max(intervals[i].start, span.start) for i in range(first, stop)}
+    near = range(len(intervals))[overlapping(intervals, span)]
+    shared = {i: min(intervals[i].end, span.end) - max(intervals[i].start, span.start) for i in near}
     return max(shared, key=shared.__getitem__, default=None)
 
 

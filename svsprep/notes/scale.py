@@ -7,8 +7,8 @@ from itertools import zip_longest
 import numpy as np
 
 from svsprep.core.records import Note
+from svsprep.formats.note_names import NOTE_NAMES
 
-NOTE_NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 SARGAM = ("Sa", "komal Re", "Re", "komal Ga", "Ga", "Ma", "tivra Ma", "Pa", "komal Dha", "Dha", "komal Ni", "Ni")
 THAATS = {  # Bhatkhande's ten parent scales, in semitones above Sa
     "Bilawal (major)": (0, 2, 4, 5, 7, 9, 11),

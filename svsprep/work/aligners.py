@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
+from svsprep.align import SHIPPED_MODEL
 from svsprep.core.audio import read_audio
 from svsprep.core.errors import InputError
 from svsprep.core.files import file_digest
@@ -16,8 +17,6 @@ from svsprep.work.cache import content_key
 from svsprep.work.folder import WorkFolder
 from svsprep.work.settings import PrepareSettings
 from svsprep.work.steps import ANALYSIS_RATE, Aligner, Job
-
-_SHIPPED = Path(__file__).parents[1] / "weights" / "aligner"
 
 
 def needs_adapting(work: WorkFolder, settings: PrepareSettings) -> bool:
@@ -37,7 +36,7 @@ def _front_end_of(folder: Path) -> str | None:
 
 
 def choose_aligner(work: WorkFolder, settings: PrepareSettings) -> Aligner:
-    folder = work.aligner if settings.adapt and work.aligner.is_dir() else _SHIPPED
+    folder = work.aligner if settings.adapt and work.aligner.is_dir() else SHIPPED_MODEL
     return Aligner(folder, content_key([file_digest(path) for path in sorted(folder.glob("model.*"))]))
 
 
@@ -68,7 +67,7 @@ def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettin
         for job in labelled
     ]
     adapting = AdaptSettings(front_end=settings.front_end)
-    model = adapt(AcousticModel.load(_SHIPPED), songs, labelled[0].phone_set, adapting, reporter)
+    model = adapt(AcousticModel.load(SHIPPED_MODEL), songs, labelled[0].phone_set, adapting, reporter)
     if model is None:  # so that it adapts once the sheets are put right
         return
     new, old = (work.root / f".{uuid.uuid4().hex}.partial" for _ in range(2))

@@ -87,7 +87,7 @@ class Collection:
         write_index(self._work.dataset, entries, self._phone_set, self._settings.lexicon)
 
     def _write_report(self, failures: Mapping[str, str], remarks: Sequence[str]) -> None:
-        from svsprep.report import ClipReport, Report, SongReport, write_report  # loads matplotlib
+        from svsprep.report import ClipReport, Report, SongReport, write_report  # loads Jinja
 
         songs = []
         for job in self._jobs:

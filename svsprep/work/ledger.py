@@ -1,6 +1,5 @@
 """The account of one song: what became of each stretch of its singing and each word of its sheet."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pydantic import TypeAdapter
 
 from svsprep.clips.records import Clip, Status
 from svsprep.core.files import write_text
-from svsprep.core.records import TOUCHING_S, Phrase, Span
+from svsprep.core.records import Phrase, Span, overlapping
 from svsprep.core.sheet import Sheet
 from svsprep.formats.tables import write_table
 
@@ -90,9 +89,7 @@ def account_for_words(
     """Every word as sung, and then every word of the sheet that never was."""
     written = [(line, word) for line in sheet.lines for word in line.words]
     for word, place in zip(phrase.words, places, strict=True):
-        first = bisect_right(clips, word.start + TOUCHING_S, key=attrgetter("end"))
-        stop = bisect_left(clips, word.end - TOUCHING_S, key=attrgetter("start"))
-        clip = max(clips[first:stop], key=lambda clip: clip.status is not Status.KEPT)
+        clip = max(clips[overlapping(clips, word)], key=lambda clip: clip.status is not Status.KEPT)
         line = None if place is None else written[place][0].number
         phones = " ".join(phone.label for phone in word.phones)
         yield WordEntry(

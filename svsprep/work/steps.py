@@ -125,7 +125,7 @@ class SongSteps:
         if job.sheet and job.aligner:
             alignment = self._run_aligner(job.sheet, regions, job.aligner)
             phrase, places, wrong_sheet = alignment.phrase, alignment.sheet_words, alignment.wrong_sheet
-            unsung = set(alignment.unsung)
+            unsung = set(range(len(sheet.words))) - set(alignment.sheet_words)
         if wrong_sheet:
             phrase, places = replace(phrase, words=(), breaths=(), unwritten=tuple(regions)), ()
         if job.edit:

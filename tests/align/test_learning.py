@@ -7,12 +7,13 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from svsprep.align import SHIPPED_MODEL
 from svsprep.align.adaptation import AdaptSettings, adapt
 from svsprep.align.aligner import align_song
 from svsprep.align.examples import IGNORED, frame_states, make_example, random_crop
 from svsprep.align.features import mel_power
 from svsprep.align.front_end import FrontEnd
-from svsprep.align.model import SHIPPED_MODEL, AcousticModel
+from svsprep.align.model import AcousticModel
 from svsprep.align.self_labels import AdaptationSong, HeardSong, self_labelled_example
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.errors import InputError, SvsprepError

@@ -10,10 +10,10 @@ from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch
 from svsmodel.data.features import Recording, measure
 from svsmodel.data.store import ExampleStore
-from svsmodel.devices import has_fast_bf16
 from svsmodel.presets import PRESETS, changed
 from svsmodel.score import vocabulary
 from svsmodel.singer import Singer
+from svsprep.core.precision import has_fast_bf16
 from svsprep.text.sounds import PHONE_SET
 
 CPU = torch.device("cpu")
