@@ -7,5 +7,6 @@ from .pronunciation import g2p as g2p
 from .pronunciation import song_lexicon as song_lexicon
 from .quick_start import QuickstartResult as QuickstartResult
 from .quick_start import quickstart as quickstart
-from .voices import synth as synth
-from .voices import train as train
+from .singing import synth as synth
+from .training import train as train
+from .voices import load_voice as load_voice

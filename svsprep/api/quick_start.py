@@ -7,7 +7,8 @@ from pathlib import Path
 
 from svsmodel.folder import VoiceFolder
 from svsprep.api.preparation import Preparation, prepare
-from svsprep.api.voices import synth, train
+from svsprep.api.singing import synth
+from svsprep.api.training import train
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.demo import write_demo_songs

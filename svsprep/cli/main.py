@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from svsprep.cli import g2p, prepare, quickstart, voice
+from svsprep.cli import g2p, prepare, quickstart, synth, train
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,8 +15,8 @@ app.command("segment")(prepare.segment)
 app.command("align")(prepare.align)
 app.command("score")(prepare.score)
 app.command()(g2p.g2p)
-app.command()(voice.train)
-app.command()(voice.synth)
+app.command()(train.train)
+app.command()(synth.synth)
 
 
 @app.callback()

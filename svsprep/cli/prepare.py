@@ -9,6 +9,7 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
+from svsprep.cli.options import Json
 from svsprep.core.errors import SvsprepError
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
@@ -26,7 +27,6 @@ FrontEnd = Annotated[str | None, typer.Option(metavar="ID_OR_FOLDER", help="A hu
 Pitch = Annotated[PitchMethod, typer.Option(help="How to track F0.")]
 Notes = Annotated[NoteMethod, typer.Option(help="How to find notes.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Songs at a time.", show_default="all cores")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def _command(stage: str, summary: str) -> Callable[..., None]:

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
-import transformers
+from encoders import save_tiny_encoder
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -94,21 +93,6 @@ def test_a_retimed_crop_keeps_its_labels_on_its_sound(seed):
     clear = np.abs((crop.sources + 0.5) % 20 - 10) < 9
     heard = frame_states(example)[np.rint(crop.sources).astype(int)]
     assert np.array_equal((crop.states[clear] + 2) // 3, (heard[clear] + 2) // 3)
-
-
-def save_tiny_encoder(kind, folder):
-    torch.manual_seed(0)
-    if kind == "whisper":
-        sizes = {f"{side}_{name}": 2 for side in ("encoder", "decoder") for name in ("layers", "attention_heads")}
-        config = transformers.WhisperConfig(d_model=16, encoder_ffn_dim=8, decoder_ffn_dim=8, **sizes)
-        parts = transformers.WhisperModel(config), transformers.WhisperFeatureExtractor()
-    else:
-        config = transformers.Wav2Vec2Config(
-            hidden_size=16, num_hidden_layers=2, num_attention_heads=2, intermediate_size=8, conv_dim=(4,) * 7
-        )
-        parts = transformers.Wav2Vec2Model(config), transformers.Wav2Vec2FeatureExtractor()
-    for part in parts:
-        part.save_pretrained(folder)
 
 
 @pytest.mark.parametrize("kind", ["whisper", "wav2vec2"])

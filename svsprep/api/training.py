@@ -1,0 +1,94 @@
+"""Training a voice."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from svsmodel.data.features import Recording
+from svsmodel.devices import choose_device
+from svsmodel.folder import VoiceFolder
+from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
+from svsmodel.settings import VoiceSettings
+from svsmodel.training.run import Clip, IfExists, TrainingData, TrainingResult, train_voice
+from svsprep.core.audio import read_audio
+from svsprep.core.errors import SvsprepError
+from svsprep.core.files import read_text
+from svsprep.core.phones import PhoneSet
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.formats.dataset import Dataset, DatasetClip, read_dataset
+from svsprep.formats.tables import read_pitch
+from svsprep.text.language import load_language
+
+_HOLD_OUT_EVERY = 20
+_FEWEST_CLIPS_TO_HOLD_OUT = 10
+
+
+def _recording(clip: DatasetClip) -> Recording:
+    return Recording(clip.phrase, read_audio(clip.audio), read_pitch(clip.pitch) if clip.pitch else None)
+
+
+def _training_data(dataset: Dataset) -> TrainingData:
+    """Test clips are never read. A set with no validation split gives up a few of its training clips."""
+
+    def clips(*splits: str | None) -> list[Clip]:
+        return [Clip(clip.phrase, partial(_recording, clip)) for clip in dataset.clips if clip.split in splits]
+
+    training, validation = clips("train", None), clips("valid")
+    if not validation and len(training) >= _FEWEST_CLIPS_TO_HOLD_OUT:
+        validation = training[::_HOLD_OUT_EVERY]
+        del training[::_HOLD_OUT_EVERY]
+    return TrainingData(
+        training, validation, dataset.phone_set, read_text(dataset.lexicon) if dataset.lexicon else None
+    )
+
+
+def _settings(folder: VoiceFolder, preset: str | None, overwrite: bool) -> VoiceSettings:
+    if preset is None and not overwrite and folder.card.is_file():
+        return folder.read_card().settings
+    return preset_settings(preset or DEFAULT_PRESET)
+
+
+def train(
+    data: Path,
+    voice: Path,
+    *,
+    preset: str | None = None,
+    minutes: float | None = None,
+    config: Path | None = None,
+    device: str = "auto",
+    seed: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    started: float | None = None,
+    reporter: Reporter = SILENT,
+) -> TrainingResult:
+    """Train a voice on a work folder or an Opencpop-style set, or finish one that was interrupted.
+
+    `minutes` counts from `started`, a reading of `time.monotonic`, or else from this call. With no `preset`, a new
+    voice is `laptop` and an earlier one keeps its settings.
+    """
+    started = time.monotonic() if started is None else started
+    if resume and overwrite:
+        raise SvsprepError("choose either --resume or --overwrite")
+    settings = _settings(VoiceFolder(voice), preset, overwrite)
+    if config is not None:
+        settings = changed(settings, read_config(config), config)
+    for name, value in (("minutes", minutes), ("seed", seed)):
+        if value is not None:
+            settings = changed(settings, {"training": {name: value}}, f"--{name}")
+    chosen_device = choose_device(device)
+    dataset = read_dataset(data, _built_in_phone_sets())
+    if not dataset.has_words:
+        reporter.message("This set has no word spans, so the voice is trained without word features.")
+    if dataset.phones_guessed:
+        reporter.message("This set has no phones.tsv, so each phone's sound is guessed from its spelling.")
+    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
+    return train_voice(
+        _training_data(dataset), voice, settings, chosen_device, if_exists=if_exists, started=started, reporter=reporter
+    )
+
+
+def _built_in_phone_sets() -> Iterator[PhoneSet]:
+    """Loaded only for a set that has no phone table."""
+    yield load_language().phone_set
