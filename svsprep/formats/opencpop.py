@@ -4,39 +4,37 @@ There a note starts at its syllable's consonant and a slur repeats the vowel. In
 vowel and the vowel is one phone. This module alone converts between the two.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
-from svsprep.core.phones import PhoneSet, syllabify
-from svsprep.core.records import (
-    BREATH,
-    PAUSES,
-    TOUCHING_S,
-    UNWRITTEN,
-    Note,
-    Phone,
-    Phrase,
-    Span,
-    Syllable,
-    Word,
-    overlapping,
+from svsprep.core.phones import PhoneSet
+from svsprep.core.records import PAUSES, UNWRITTEN, Note, Phone, Phrase, Syllable, overlapping
+from svsprep.formats.entries import Entry, choose_phone_set, is_new_id, is_plain_id, strict_phrases
+from svsprep.formats.faults import Faults, Kind, Place
+from svsprep.formats.melody import (
+    REST,
+    Onset,
+    parse_pitch,
+    syllables_around,
+    timed_phones,
+    wordless_phrase,
+    written_durations,
 )
-from svsprep.formats.note_names import note_name, parse_note
-from svsprep.formats.phone_guess import guess_phone_set
+from svsprep.formats.note_names import note_name
 from svsprep.formats.tables import flag, number
+from svsprep.formats.tiers import phone_label
 
-REST = "rest"
-_MICROSECONDS = 1_000_000
 _NOTE_SLACK_S = 0.002
 _UNSUNG = PAUSES | {UNWRITTEN}
 _LISTS = ("phones", "notes", "note durations", "phone durations", "slur flags")
-_NOT_IN_ID = re.compile(r"[|/\\\n\r\0]")
+_PARSERS: tuple[Callable[[str], object], ...] = (str, parse_pitch, number, number, flag)
+_NO_PHONES = PhoneSet({})
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,6 @@ class _Group:
     phones: tuple[Phone, ...]
     pitch: float | None
     slur: bool = False
-
-
-@dataclass(frozen=True)
-class _Line:
-    number: int
-    id: str
-    text: str
-    groups: tuple[_Group, ...]
 
 
 def _syllable_groups(syllable: Syllable, notes: Sequence[Note]) -> Iterator[_Group]:
@@ -69,23 +59,21 @@ def _syllable_groups(syllable: Syllable, notes: Sequence[Note]) -> Iterator[_Gro
         yield _Group((*onset, held, *coda), note.midi, slur=index > 0)
 
 
-def _seconds(microseconds: int) -> str:
-    return f"{microseconds / _MICROSECONDS:.6f}".rstrip("0").rstrip(".")
-
-
 def format_line(phrase: Phrase) -> str:
     """One line. Boundaries are rounded, not durations, so the phone durations sum to the phrase's length."""
-    if not phrase.id or _NOT_IN_ID.search(phrase.id):
+    if not is_plain_id(phrase.id):
         raise InputError(repr(phrase.id), "cannot be an Opencpop id, which is a file name with no |")
     groups = [group for syllable in phrase.syllables for group in _syllable_groups(syllable, phrase.notes)]
     groups += [_Group((phone,), None) for phone in phrase.phones if phone.label in _UNSUNG]
-    rows, reached = [], 0
+    rows, reached = [], phrase.start
     for group in sorted(groups, key=lambda group: group.phones[0].start):
-        edges = [reached, *(round((phone.end - phrase.start) * _MICROSECONDS) for phone in group.phones)]
+        edges = [reached, *(phone.end for phone in group.phones)]
         name = REST if group.pitch is None else note_name(round(group.pitch), with_flat=True)
-        for index, (phone, (start, end)) in enumerate(zip(group.phones, pairwise(edges), strict=True)):
-            slur = "1" if group.slur and index == 0 else "0"
-            rows.append((phone.label, name, _seconds(edges[-1] - reached), _seconds(end - start), slur))
+        (note_s,) = written_durations([reached, edges[-1]], phrase.start)
+        for index, (phone, seconds) in enumerate(
+            zip(group.phones, written_durations(edges, phrase.start), strict=True)
+        ):
+            rows.append((phone.label, name, note_s, seconds, "1" if group.slur and index == 0 else "0"))
         reached = edges[-1]
     text = " ".join(phrase.text.replace("|", " ").split())
     return "|".join([phrase.id, text, *(" ".join(column) for column in zip(*rows, strict=True))])
@@ -95,25 +83,14 @@ def write_transcriptions(path: Path, phrases: Iterable[Phrase]) -> None:
     write_text(path, "".join(f"{format_line(phrase)}\n" for phrase in phrases))
 
 
-def _pitch(name: str) -> float | None:
-    return None if name.lower() == REST else parse_note(name)
-
-
-def _parse_lists(fields: Sequence[str]) -> list[list]:
-    lists = [field.split() for field in fields]
-    if len({len(items) for items in lists}) > 1 or not lists[0]:
-        counts = ", ".join(f"{len(items)} {name}" for items, name in zip(lists, _LISTS, strict=True))
-        raise ValueError(f"the five lists need one item for each phone, but there are {counts}")
-    parsers: tuple[Callable[[str], object], ...] = (str, _pitch, number, number, flag)
-    parsed: list[list] = []
-    for items, name, parse in zip(lists, _LISTS, parsers, strict=True):
-        parsed.append([])
-        for item in items:
-            try:
-                parsed[-1].append(parse(item))
-            except (ValueError, KeyError):
-                raise ValueError(f"{item!r} is not valid among the {name}") from None
-    return parsed
+def _parse_lists(fields: Sequence[str], place: Place) -> list | None:
+    counts = [len(field.split()) for field in fields]
+    equal = len(set(counts)) == 1 and counts[0] > 0
+    if not equal:
+        found = ", ".join(f"{count} {name}" for count, name in zip(counts, _LISTS, strict=True))
+        place.fatal(Kind.LIST_LENGTHS, f"the five lists need one item for each phone, but there are {found}")
+    parsed = [place.parse_list(*column) for column in zip(fields, _LISTS, _PARSERS, strict=True)]
+    return parsed if equal and None not in parsed else None
 
 
 def _note_edges(durations: Sequence[float], note_s: float) -> list[int]:
@@ -132,40 +109,78 @@ def _note_edges(durations: Sequence[float], note_s: float) -> list[int]:
     return [*(edges if agree else [0]), len(durations)]
 
 
-def _parse_groups(fields: Sequence[str]) -> Iterator[_Group]:
-    labels, pitches, note_durations, durations, slurs = _parse_lists(fields)
-    times = [round(time, 9) for time in accumulate(durations, initial=0.0)]
-    phones = tuple(Phone(*span, label) for span, label in zip(pairwise(times), labels, strict=True))
-
-    def starts_note(i: int) -> bool:
-        changes = (pitches[i], note_durations[i]) != (pitches[i - 1], note_durations[i - 1])
-        return changes or (slurs[i] and labels[i] == labels[i - 1]) or not _UNSUNG.isdisjoint(labels[i - 1 : i + 1])
-
-    for first, stop in pairwise([0, *filter(starts_note, range(1, len(labels))), len(labels)]):
-        for start, end in pairwise(_note_edges(durations[first:stop], note_durations[first])):
-            yield _Group(phones[first + start : first + end], pitches[first], slurs[first + start])
+def _where(phones: Sequence[Phone]) -> str:
+    return f"{' '.join(phone.label for phone in phones)!r} at {phones[0].start:.2f} s"
 
 
-def _read_lines(path: Path) -> list[_Line]:
-    lines: dict[str, _Line] = {}
+def _note_spans(phones: Sequence[Phone], lists: list, place: Place) -> list[tuple[int, int]]:
+    """The phones of each note, by index."""
+    _, pitches, note_durations, durations, slurs = lists
+
+    def must_start(i: int) -> bool:
+        pair = (phones[i - 1].label, phones[i].label)
+        return pitches[i] != pitches[i - 1] or (slurs[i] and pair[0] == pair[1]) or not _UNSUNG.isdisjoint(pair)
+
+    def disagrees(first: int, stop: int) -> bool:
+        return any(abs(sum(durations[first:stop]) - stated) > _NOTE_SLACK_S for stated in {*note_durations[first:stop]})
+
+    starts = (i for i in range(1, len(phones)) if must_start(i) or note_durations[i] != note_durations[i - 1])
+    spans: list[tuple[int, int]] = []
+    for first, stop in pairwise([0, *starts, len(phones)]):
+        for start, end in pairwise(first + i for i in _note_edges(durations[first:stop], note_durations[first])):
+            # One mistyped copy of a note's duration must not part the consonant from its vowel.
+            torn = spans and not must_start(start) and disagrees(start, end) and disagrees(*spans[-1])
+            spans.append((spans.pop()[0] if torn else start, end))
+    if any(pitch is not None for pitch in pitches):  # sets with no notes fill the column with zeros
+        for first, stop in (span for span in spans if disagrees(*span)):
+            stated = " and ".join(f"{seconds:g}" for seconds in dict.fromkeys(note_durations[first:stop]))
+            cause = f"the note on {_where(phones[first:stop])} is given as {stated} s"
+            place.error(Kind.NOTE_DURATIONS, f"{cause}, but its phones last {sum(durations[first:stop]):g} s")
+    return spans
+
+
+def _check_slurs(phones: Sequence[Phone], slurs: Sequence[bool], spans: Iterable[tuple[int, int]], at: Place) -> None:
+    for first, stop in spans:
+        repeats = first > 0 and phones[first].label == phones[first - 1].label and phones[first].label not in _UNSUNG
+        if slurs[first] and not repeats:
+            at.error(Kind.SLURS, f"{_where([phones[first]])} is marked as a slur, but does not repeat a sung vowel")
+        elif not slurs[first] and any(slurs[first:stop]):
+            inner = phones[slurs.index(True, first)]
+            at.error(Kind.SLURS, f"{_where([inner])} is marked as a slur, but is in the middle of a note")
+        elif repeats and not slurs[first] and stop - first == 1:
+            cause = f"{_where([phones[first]])} repeats the phone before it on a new note, but is not marked as a slur"
+            at.warning(Kind.SLURS, cause)
+
+
+def _parse_line(id: str, text: str, fields: Sequence[str], place: Place) -> Entry:
+    if (lists := _parse_lists(fields, place)) is None:
+        return Entry(id, place.path, place.line)
+    labels, pitches, _, durations, slurs = lists
+    rests = (
+        phone_label(label, _NO_PHONES) if pitch is None else None for label, pitch in zip(labels, pitches, strict=True)
+    )
+    phones = timed_phones([rest or label for rest, label in zip(rests, labels, strict=True)], durations)
+    spans = _note_spans(phones, lists, place)
+    _check_slurs(phones, slurs, spans, place)
+    groups = [_Group(phones[first:stop], pitches[first], slurs[first]) for first, stop in spans]
+    on_notes = tuple(tuple(phone.label for phone in group.phones) for group in groups)
+    return Entry(id, place.path, place.line, phones, partial(_phrase, id, text, groups), on_notes)
+
+
+def parse_transcriptions(path: Path, faults: Faults) -> list[Entry]:
+    entries, seen, found = [], dict[str, int | None](), len(faults.found)
     for line, content in enumerate(read_text(path).split("\n"), 1):
-        fields = content.rstrip("| \t").split("|")
+        fields, place = content.rstrip("| \t").split("|"), faults.at(path, line)
         if len(fields) == 1 and not fields[0].strip():
             continue
-        if len(fields) < 7:
-            raise InputError(path, f"has {len(fields)} of the 7 fields: id|text|{'|'.join(_LISTS)}", line)
         id, text = fields[0].strip(), "|".join(fields[1:-5]).strip()  # people type | for the danda
-        if not id or _NOT_IN_ID.search(id):
-            raise InputError(path, f"the id {id!r} is not a plain file name", line)
-        if id in lines:
-            raise InputError(path, f"the id {id!r} is already on line {lines[id].number}", line)
-        try:
-            lines[id] = _Line(line, id, unicodedata.normalize("NFC", text), tuple(_parse_groups(fields[-5:])))
-        except ValueError as error:
-            raise InputError(path, str(error), line) from None
-    if not lines:
+        if len(fields) < 7:
+            place.fatal(Kind.UNREADABLE, f"has {len(fields)} of the 7 fields: id|text|{'|'.join(_LISTS)}")
+        elif is_new_id(id, seen, place):
+            entries.append(_parse_line(id, unicodedata.normalize("NFC", text), fields[-5:], place))
+    if not entries and len(faults.found) == found:
         raise InputError(path, "has no transcription lines")
-    return list(lines.values())
+    return entries
 
 
 def _joined(groups: Iterable[_Group]) -> list[tuple[list[Phone], list[_Group]]]:
@@ -182,52 +197,27 @@ def _joined(groups: Iterable[_Group]) -> list[tuple[list[Phone], list[_Group]]]:
     return joined
 
 
-def _phrase(line: _Line, phone_set: PhoneSet) -> Phrase:
-    sung = [group for group in line.groups if group.phones[0].label in phone_set]
-    syllables: list[Syllable] = []
-    onsets: list[tuple[Syllable, float, float | None, bool]] = []
-    for phones, groups in _joined(sung):
-        for syllable in syllabify(phones, phone_set):
-            syllables.append(syllable)
+def _phrase(id: str, text: str, every: Sequence[_Group], phone_set: PhoneSet) -> Phrase:
+    syllables, shares = [], []
+    for phones, groups in _joined(group for group in every if group.phones[0].label not in _UNSUNG):
+        for syllable in syllables_around([phone for phone in phones if phone.label in phone_set], phone_set):
             vowel = syllable.vowel
             opening = [group for group in groups if group.phones[0].start <= vowel.start][-1]
             slurs = [group for group in groups if vowel.start < group.phones[0].start < vowel.end]
-            onsets.append((syllable, vowel.start, opening.pitch, False))
-            onsets += [(syllable, group.phones[0].start, group.pitch, True) for group in slurs]
-    notes = []
-    for (syllable, start, pitch, slur), after in zip(onsets, [*onsets[1:], None], strict=False):
-        end = after[1] if after and after[0].start - syllable.end <= TOUCHING_S else syllable.end
-        if pitch is not None:
-            notes.append(Note(start, end, round(pitch), pitch, slur, syllable.text))
-    every = [phone for group in line.groups for phone in group.phones]
-    return Phrase(
-        0.0,
-        every[-1].end,
-        line.id,
-        words=tuple(Word("", (syllable,)) for syllable in syllables),
-        notes=tuple(notes),
-        breaths=tuple(Span(phone.start, phone.end) for phone in every if phone.label == BREATH),
-        unwritten=tuple(Span(phone.start, phone.end) for phone in every if phone.label == UNWRITTEN),
-        caption=line.text,
-    )
+            syllables.append(syllable)
+            shares.append([Onset(group.phones[0].start, group.pitch) for group in (opening, *slurs)])
+    return wordless_phrase(id, [phone for group in every for phone in group.phones], syllables, shares, text)
 
 
 def read_transcriptions(path: Path, phone_set: PhoneSet) -> list[Phrase]:
     """Each phrase starts at 0. The format has no word spans, so each syllable is a word with no text."""
-    lines = _read_lines(path)
-    for line in lines:
-        for group in line.groups:
-            for phone in group.phones:
-                if phone.label not in phone_set and phone.label not in _UNSUNG:
-                    raise InputError(path, f"{phone.label!r} is not in the phone table", line.number)
-    return [_phrase(line, phone_set) for line in lines]
+    faults = Faults()
+    return strict_phrases(parse_transcriptions(path, faults), phone_set, faults)
 
 
 def find_phone_set(path: Path, known: Iterable[PhoneSet] = ()) -> tuple[PhoneSet, bool]:
     """The first known set that has all of the file's phones, or else a guess; and whether it is a guess."""
-    groups = [[phone.label for phone in group.phones] for line in _read_lines(path) for group in line.groups]
-    sung = [labels for labels in groups if labels[0] not in _UNSUNG]
-    for phone_set in known:
-        if all(label in phone_set for labels in sung for label in labels):
-            return phone_set, False
-    return guess_phone_set(sung), True
+    faults = Faults()
+    entries = parse_transcriptions(path, faults)
+    faults.raise_fatal()
+    return choose_phone_set(entries, known)

@@ -1,7 +1,7 @@
 """A phone table for a data set that came without one."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from svsprep.core.errors import SvsprepError
 from svsprep.core.phones import PhoneSet
@@ -20,9 +20,9 @@ def _spelt_ipa(label: str) -> str:
     return ipa
 
 
-def guess_phone_set(notes: Sequence[Sequence[str]]) -> PhoneSet:
-    """From the labels sung on each note. A vowel is spelt like one, or mostly ends notes that have no other."""
-    counts = Counter(label for labels in notes for label in labels)
+def guess_phone_set(sung: Iterable[str], notes: Iterable[Sequence[str]]) -> PhoneSet:
+    """From every label sung, and those on each note. A vowel is spelt like one, or mostly ends notes with no other."""
+    counts = Counter(sung)
     spelt = PhoneSet({label: _spelt_ipa(label) for label in sorted(counts)})
     carried = Counter(labels[-1] for labels in notes if not any(map(spelt.is_vowel, labels)))
     return PhoneSet(

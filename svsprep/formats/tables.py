@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ def text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _whole(cell: str) -> int:
+def whole(cell: str) -> int:
     if not (value := number(cell)).is_integer():
         raise ValueError(cell)
     return int(value)
@@ -57,39 +57,45 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[obje
     write_text(path, buffer.getvalue())
 
 
-def _find_header(path: Path, lines: Sequence[str], columns: Iterable[str]) -> tuple[int, str, list[int]]:
-    """The header's index in `lines`, its separator, and where each column is."""
+def _find_header(path: Path, lines: Sequence[str], columns: Collection[str]) -> tuple[int, str, list[str]]:
+    """The header's index in `lines`, its separator, and its names."""
     for index, line in enumerate(lines):
         for separator in ",;\t":
             names = [name.strip(' "\n').lower() for name in line.split(separator)]
             if set(columns) <= set(names):
-                return index, separator, [names.index(column) for column in columns]
+                return index, separator, names
     raise InputError(path, f"has no header row with the columns {', '.join(columns)}")
+
+
+def table_rows(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str], str]]:
+    """Each row's line and cells by name, under a header with these columns; and what is wrong with it, if anything."""
+    lines = io.StringIO(read_text(path)).readlines()
+    header, separator, names = _find_header(path, lines, columns)
+    reader = csv.reader(lines[header + 1 :], delimiter=separator)
+    places, width = {name: names.index(name) for name in names}, len(names)
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                fault = f"has {len(cells)} cells under {width} columns" if any(cells[width:]) else ""
+                cells += [""] * (width - len(cells))
+                yield header + 1 + reader.line_num, {name: cells[place] for name, place in places.items()}, fault
+    except csv.Error as error:
+        raise InputError(path, f"is not a CSV table ({error})", header + 1 + reader.line_num) from error
 
 
 def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
     """The named columns of each row, each read by its function: `number`, `flag`, `text` or the like."""
-    lines = io.StringIO(read_text(path)).readlines()
-    header, separator, places = _find_header(path, lines, columns)
-    reader = csv.reader(lines[header + 1 :], delimiter=separator)
-    rows, width = [], lines[header].count(separator) + 1
-    try:
-        for cells in reader:
-            if not "".join(cells).strip():
-                continue
-            if any(cells[width:]):
-                raise InputError(path, f"has {len(cells)} cells under {width} columns", header + 1 + reader.line_num)
-            cells += [""] * (width - len(cells))
-            row = []
-            for (name, parse), place in zip(columns.items(), places, strict=True):
-                try:
-                    row.append(parse(cells[place]))
-                except (ValueError, KeyError):
-                    line = header + 1 + reader.line_num
-                    raise InputError(path, f"{cells[place]!r} is not a valid {name}", line) from None
-            rows.append(tuple(row))
-    except csv.Error as error:
-        raise InputError(path, f"is not a CSV table ({error})", header + 1 + reader.line_num) from error
+    rows = []
+    for line, cells, fault in table_rows(path, columns):
+        if fault:
+            raise InputError(path, fault, line)
+        row = []
+        for name, parse in columns.items():
+            try:
+                row.append(parse(cells[name]))
+            except (ValueError, KeyError):
+                raise InputError(path, f"{cells[name]!r} is not a valid {name}", line) from None
+        rows.append(tuple(row))
     return rows
 
 
@@ -117,7 +123,7 @@ def read_pitch(path: Path) -> PitchTrack:
 _NOTE_COLUMNS: dict[str, Callable[[str], Any]] = {
     "start": number,
     "end": number,
-    "midi": _whole,
+    "midi": whole,
     "pitch": number,
     "slur": flag,
     "syllable": lambda cell: text(cell.strip()),

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 from operator import attrgetter, itemgetter
 from pathlib import Path
@@ -21,6 +21,7 @@ _OTHER_NAMES = dict.fromkeys(("", "sp", "sil", "pau", "<eps>", "<sil>"), SILENCE
 @dataclass(frozen=True)
 class Interval(Span):
     text: str
+    line: int = field(default=0, compare=False)  # in the file that it was read from
 
 
 def phrase_tiers(phrase: Phrase) -> dict[str, list[Interval]]:
@@ -42,6 +43,11 @@ def phrase_tiers(phrase: Phrase) -> dict[str, list[Interval]]:
         "syllables": filled([Interval(s.start, s.end, s.text) for s in phrase.syllables]),
         "phones": phones,
     }
+
+
+def is_pause(text: str) -> bool:
+    """Whether some tool means silence, a breath or unknown singing by this label."""
+    return text.lower() in _OTHER_NAMES
 
 
 def phone_label(text: str, phone_set: PhoneSet) -> str | None:
