@@ -16,7 +16,7 @@ from svsmodel.settings import VoiceSettings
 from svsmodel.singer import Singer
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import read_text, replacing, write_text
-from svsprep.core.settings import Settings
+from svsprep.core.settings import AnySettings, Settings
 
 FORMAT_VERSION = 1
 
@@ -43,6 +43,19 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
         raise InputError(path, f"cannot be read as weights ({error})") from None
 
 
+def read_card(path: Path, card_type: type[AnySettings], newest_version: int) -> AnySettings:
+    try:
+        content = json.loads(read_text(path))
+        version = content.get("version") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > newest_version:
+            raise InputError(path, f"has format {version}, from a newer svsprep; upgrade to use it")
+        return card_type.model_validate(content)
+    except ValidationError as error:
+        raise InputError(path, f"is damaged: {describe_faults(error)}") from None
+    except json.JSONDecodeError as error:
+        raise InputError(path, f"is damaged: {error.msg}", error.lineno) from None
+
+
 @dataclass(frozen=True)
 class VoiceFolder:
     path: Path
@@ -65,6 +78,14 @@ class VoiceFolder:
         return self.path / "checkpoint.safetensors"
 
     @property
+    def critics(self) -> Path:
+        return self.path / "critics.safetensors"
+
+    @property
+    def curves(self) -> Path:
+        return self.path / "curves"
+
+    @property
     def log(self) -> Path:
         return self.path / "training.jsonl"
 
@@ -74,16 +95,7 @@ class VoiceFolder:
     def read_card(self) -> VoiceCard:
         if not self.card.is_file():
             raise InputError(self.path, f"is not a voice: it has no {self.card.name}. `svsprep train` makes one")
-        try:
-            content = json.loads(read_text(self.card))
-            version = content.get("version") if isinstance(content, dict) else None
-            if isinstance(version, int) and version > FORMAT_VERSION:
-                raise InputError(self.card, f"has format {version}, from a newer svsprep; upgrade to use it")
-            return VoiceCard.model_validate(content)
-        except ValidationError as error:
-            raise InputError(self.card, f"is damaged: {describe_faults(error)}") from None
-        except json.JSONDecodeError as error:
-            raise InputError(self.card, f"is damaged: {error.msg}", error.lineno) from None
+        return read_card(self.card, VoiceCard, FORMAT_VERSION)
 
     def read_model(self, card: VoiceCard) -> DiffSinger:
         if not self.weights.is_file():

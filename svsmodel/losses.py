@@ -1,50 +1,45 @@
-"""The losses of each stage of training, by name. A stage minimises their sum."""
+"""The equations of each loss, as pure functions."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from svsmodel.acoustic.encoder import log_seconds
-from svsmodel.acoustic.model import DiffSinger
-from svsmodel.data.examples import Batch
-from svsmodel.scale import NEPERS_PER_UNIT
 
-_VARIANCE_WEIGHT = 0.2
-_VALLEY_WEIGHT = 0.2
+_LEAST_PITCH_FACTOR = 0.01
 
 
-def _mean(values: Tensor, mask: Tensor) -> Tensor:
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     return (values * mask).sum() / mask.sum().clamp_min(1)
 
 
-def decoder_losses(model: DiffSinger, batch: Batch) -> dict[str, Tensor]:
-    mask = batch.frame_mask
-    tokens = model.encoder(batch)
-    frames = model.expand(tokens, batch)
-    pitched = model.with_pitch(frames, batch.pitch, batch.voiced)
-    mel = model.decoder(model.with_energy(pitched, batch.energy), batch.pitch, batch.voiced, mask)
-
-    # A crop's outer tokens are only context, and the score fixes the length of a pause.
-    timed = torch.zeros_like(batch.note).scatter_add_(1, batch.token, mask.float()).bool() & (batch.note > 0)
-    durations = model.duration_predictor(tokens, batch.token_mask)
-    pitch, voicing = model.pitch_predictor(frames, batch)
-    variance = {
-        "duration": _mean((durations - log_seconds(batch.duration)) ** 2, timed),
-        "pitch": _mean((pitch - batch.pitch).abs(), batch.voiced) / model.pitch_predictor.unit,
-        "voicing": _mean(F.binary_cross_entropy_with_logits(voicing, batch.voiced.float(), reduction="none"), mask),
-        "energy": _mean((model.predict_energy(pitched, mask) - batch.energy).abs(), mask) * NEPERS_PER_UNIT,
-    }
-    weighted = {name: _VARIANCE_WEIGHT * loss for name, loss in variance.items()}
-    error = (mel - batch.mel).abs()
-    if model.decoder.uses_template:  # the harmonics are what is heard, and between them lies mostly the room
-        error = error * (_VALLEY_WEIGHT + model.decoder.template(batch.pitch, batch.voiced)) / (_VALLEY_WEIGHT + 1)
-    return {"mel": _mean(error.mean(-1), mask) * NEPERS_PER_UNIT, **weighted}
+def style_loss(real: Tensor, generated: Tensor) -> Tensor:
+    """LAPS-Diff's equation 2."""
+    return (real - generated).square().mean()
 
 
-def denoiser_losses(model: DiffSinger, batch: Batch) -> dict[str, Tensor]:
-    mask = batch.frame_mask
-    with torch.no_grad():
-        pitched = model.with_pitch(model.expand(model.encoder(batch), batch), batch.pitch, batch.voiced)
-        condition = model.with_energy(pitched, batch.energy)
-        guide = model.decoder(condition, batch.pitch, batch.voiced, mask)
-    return {"denoiser": _mean(model.diffusion.error(batch.mel, condition, guide, mask).abs().mean(-1), mask)}
+def concordance(first: Tensor, second: Tensor) -> Tensor:
+    """Lin's coefficient for each row."""
+    means = first.mean(-1), second.mean(-1)
+    covariance = ((first - means[0][..., None]) * (second - means[1][..., None])).mean(-1)
+    spread = first.var(-1, correction=0) + second.var(-1, correction=0) + (means[0] - means[1]) ** 2
+    return 2 * covariance / spread.clamp_min(1e-8)
+
+
+def pitch_loss(real: Tensor, generated: Tensor) -> Tensor:
+    """LAPS-Diff's equation 3, for each row's contour and then averaged."""
+    factor = (1 - concordance(real, generated)).clamp_min(_LEAST_PITCH_FACTOR)
+    return (factor * (real - generated).square().mean(-1)).mean()
+
+
+def group_duration_loss(predicted: Tensor, real: Tensor, groups: Tensor, mask: Tensor) -> Tensor:
+    """The squared error in the log of each group's total seconds. `groups` numbers each row's tokens from 0."""
+
+    def totals(values: Tensor) -> Tensor:
+        return torch.zeros_like(real).scatter_add(1, groups * mask, (values * mask).to(real))
+
+    return masked_mean((log_seconds(totals(predicted)) - log_seconds(totals(real))) ** 2, totals(mask) > 0)
+
+
+def slur_groups(slur: Tensor) -> tuple[Tensor, Tensor]:
+    """Numbers that join each vowel with its slurs, and which tokens are in such a group."""
+    return ((~slur).cumsum(1) - 1).clamp_min(0), slur | torch.cat([slur[:, 1:], torch.zeros_like(slur[:, :1])], dim=1)

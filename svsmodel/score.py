@@ -38,6 +38,7 @@ class Score:
     pitches: NDArray[np.float32]  # fractional MIDI; 0 in pauses
     slurs: NDArray[np.bool_]
     nuclei: NDArray[np.bool_]
+    words: NDArray[np.intp]  # which of the phrase's words each token is in; -1 in pauses
 
     @classmethod
     def of(cls, phrase: Phrase) -> Self:
@@ -65,7 +66,9 @@ class Score:
                 tokens.append((phone.label, phone.start, pitch_at(inside), False, False))
         labels, starts, pitches, slurs, nuclei = zip(*tokens, strict=True)
         edges = np.maximum.accumulate(np.array([*starts, phrase.end]).clip(phrase.start, phrase.end)) - phrase.start
-        return cls(labels, edges, np.array(pitches, np.float32), np.array(slurs), np.array(nuclei))
+        words = np.searchsorted([word.start for word in phrase.words], np.add(starts, TOUCHING_S / 2)) - 1
+        words[np.isin(labels, list(PAUSES))] = -1
+        return cls(labels, edges, np.array(pitches, np.float32), np.array(slurs), np.array(nuclei), words)
 
     @property
     def pauses(self) -> NDArray[np.bool_]:

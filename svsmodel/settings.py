@@ -52,7 +52,8 @@ class DiffusionSettings(Settings):
     steps: PositiveInt = 100
     beta_start: Annotated[float, Field(gt=0, lt=1)] = 1e-4
     beta_end: Annotated[float, Field(gt=0, lt=1)] = 0.06
-    boundary: PositiveInt = 60  # shallow diffusion starts at this step
+    boundary: PositiveInt = 60  # shallow diffusion starts at this step, or no later if a rule chooses
+    boundary_rule: Literal["fixed", "kl", "dynamic"] = "fixed"
     sampling_steps: NonNegativeInt = 60
     temperature: NonNegativeFloat = 1.0  # scales the noise that sampling draws
     mature_steps: PositiveInt = 1  # with less training the temperature is lower, as noise would stay noise
@@ -89,17 +90,52 @@ class ModelSettings(Settings):
         return self
 
 
+class AdditionSettings(Settings):
+    """LAPS-Diff's four additions to DiffSinger."""
+
+    fusion: bool = False
+    style_loss: bool = False
+    pitch_loss: bool = False
+    priors: bool = False
+    priors_from: Literal["auxiliary", "recording"] = "auxiliary"  # in training; singing has only the first
+
+
+class Pretrained(Settings):
+    source: str  # a hub id or a folder; empty for none
+    layer: NonNegativeInt | None = None
+    width: NonNegativeInt = 0  # training fills this in
+
+
+class PretrainedSettings(Settings):
+    word: Pretrained = Pretrained(source="ai4bharat/indic-bert")
+    phone: Pretrained = Pretrained(source="vinai/xphonebert-base")
+    music: Pretrained = Pretrained(source="m-a-p/MERT-v1-330M")
+    content: Pretrained = Pretrained(source="ai4bharat/indicwav2vec-hindi")
+
+
+class CriticSettings(Settings):
+    pitch_width: PositiveInt = 64
+    style_width: PositiveInt = 48
+    pitch_checkpoint: str = ""  # where JDCNet starts from
+    steps: NonNegativeInt = 5000
+    frames: NonNegativeInt = 256  # of each clip, at a random place; 0 for as many as the shortest clip has
+    pitch_weight: NonNegativeFloat = 1e-4  # F0 is in Hz
+    style_weight: NonNegativeFloat = 0.05
+
+
 class TrainingSettings(Settings):
     steps: PositiveInt = 200_000
     minutes: PositiveFloat | None = None
     denoiser_share: Share = 0.5  # of the steps or the time; the decoder has the rest, and goes first
     batch_size: PositiveInt = 48
     crop_frames: NonNegativeInt = 0  # 0 trains on whole clips
-    frames_per_pass: PositiveInt = 6000  # a larger batch is split, to bound memory
+    frames_per_pass: PositiveInt | None = (
+        None  # a larger batch is split, to bound memory; by default, to fit the device
+    )
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 0.01
     averaging: Share = 0.0  # decay of the moving average of the weights
-    precision: Literal["auto", "fp32"] = "auto"
+    precision: Literal["auto", "fp16", "fp32"] = "auto"
     validate_every: PositiveInt = 2000
     validation_frames: PositiveInt = 12_000
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -109,7 +145,23 @@ class VoiceSettings(Settings):
     mel: MelSettings = MelSettings(rate=16000, fft_size=512, window=512, hop=128, bins=80, low_hz=0, high_hz=8000)
     data: DataSettings = DataSettings()
     model: ModelSettings = ModelSettings()
+    additions: AdditionSettings = AdditionSettings()
+    pretrained: PretrainedSettings = PretrainedSettings()
+    critics: CriticSettings = CriticSettings()
     training: TrainingSettings = TrainingSettings()
+
+    @property
+    def encoders(self) -> dict[str, Pretrained]:
+        """Those in use, by role."""
+        roles = ["word", "phone"] * self.additions.fusion + ["music", "content"] * self.additions.priors
+        return {role: wanted for role in roles if (wanted := getattr(self.pretrained, role)).source}
+
+    def feature_width(self, *roles: str) -> int:
+        return sum(wanted.width for role, wanted in self.encoders.items() if role in roles)
+
+    def differences(self, other: "VoiceSettings") -> list[str]:
+        """The parts that keep one's weights from serving the other."""
+        return [part for part in ("mel", "data", "model", "encoders") if getattr(self, part) != getattr(other, part)]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -118,4 +170,6 @@ class VoiceSettings(Settings):
             raise ValueError("mel needs an even window of at least two hops, and an even fft_size no smaller")
         if not 0 <= mel.low_hz < mel.high_hz <= mel.rate / 2 or not 2 <= mel.bins <= mel.fft_size // 2:
             raise ValueError("mel needs low_hz < high_hz <= rate / 2, and from 2 to fft_size / 2 bins")
+        if self.additions.pitch_loss and mel.bins < 32:
+            raise ValueError("the pitch loss needs at least 32 mel bins")
         return self

@@ -5,14 +5,24 @@ from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
 from svsmodel.data.examples import Example
 from svsmodel.score import vocabulary
 from svsmodel.vibrato import Vibrato
 from svsprep.core.phones import PhoneSet
+from svsprep.core.records import Phrase
 from svsprep.core.settings import Settings
 
 _MOSTLY = 0.9
+
+
+def sung_pronunciations(phrases: Iterable[Phrase]) -> dict[str, tuple[tuple[str, ...], ...]]:
+    words = (word for phrase in phrases for word in phrase.words if word.text)
+    found: dict[str, tuple[tuple[str, ...], ...]] = {}
+    for (text, labels), _ in Counter((w.text, tuple(p.label for p in w.phones)) for w in words).most_common():
+        found[text] = (*found.get(text, ()), labels)
+    return found
 
 
 class Singer(Settings):
@@ -22,6 +32,9 @@ class Singer(Settings):
     high: float
     vibrato: Vibrato = Vibrato()
     mean_mel: tuple[float, ...]
+    pronunciations: dict[str, tuple[tuple[str, ...], ...]] = Field(
+        default_factory=dict
+    )  # of each word, the most sung first
 
     @classmethod
     def of(cls, examples: Iterable[Example], phone_set: PhoneSet, frame_s: float) -> Self:

@@ -1,9 +1,8 @@
 """A trained voice, which sings phrases."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import torch
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from torch import Tensor
 
+from svsmodel.acoustic.boundary import mean_square
 from svsmodel.acoustic.encoder import from_log_seconds
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch, Example
@@ -18,19 +18,21 @@ from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceCard, VoiceFolder
 from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI
 from svsmodel.melody import Melody, pitch_at
-from svsmodel.scale import to_nepers
+from svsmodel.passages import faded, passages
+from svsmodel.pretrained.encoders import NO_ENCODERS, BuiltInEncoders, Encoders
+from svsmodel.scale import MEL_FLOOR, to_nepers
 from svsmodel.score import Score, vocabulary
+from svsmodel.vocoders import Vocoder
 from svsmodel.vocoders.source_filter import SourceFilterVocoder
 from svsprep.core.audio import Audio
-from svsprep.core.errors import SvsprepError
+from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import to_frames
-from svsprep.core.records import BREATH, SILENCE, Phrase, Span, Syllable
+from svsprep.core.mel import MelSettings
+from svsprep.core.records import BREATH, SILENCE, Phrase
 
 _LONGEST_PHRASE_S = 3600
 _LONGEST_PASSAGE_S = 600  # with no rest
-_MARGIN_S = 0.4  # of each rest goes to the network, and what lies beyond is silent
-_FADE_S = 0.05
 _PITCH_SMOOTHING_S = 0.01
 _REST_GAIN = 0.03
 _REST_FADE_S = 0.03
@@ -43,6 +45,7 @@ class SingOptions:
     transpose: float = 0.0  # semitones, for the notes and any given F0
     steps: int | None = None  # of the denoiser; 0 gives the auxiliary decoder's mel
     seed: int = 0
+    boundary: int | Literal["kl", "dynamic"] | None = None  # where shallow diffusion starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +56,62 @@ class Rendering:
     pitch: Tensor  # fractional MIDI
     voiced: Tensor
 
+    @classmethod
+    def of_silence(cls, frames: int, bins: int) -> Self:
+        log_mel = torch.full((frames, bins), float(np.log(MEL_FLOOR)))
+        return cls(log_mel, torch.zeros(frames), torch.zeros(frames, dtype=torch.bool))
+
+    def paste(self, part: "Rendering", first: int) -> None:
+        for whole, values in zip(vars(self).values(), vars(part).values(), strict=True):
+            whole[first : first + len(values)] = values[: len(whole) - first]
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    audio: Audio
+    rendering: Rendering
+
+
+def fitting_vocoder(vocoder: Vocoder | None, mel: MelSettings) -> Vocoder:
+    """The source-filter one if none is given."""
+    if vocoder is None:
+        return SourceFilterVocoder(mel)
+    if differing := [
+        f"{key} {theirs:g} against {ours:g}"
+        for (key, theirs), (_, ours) in zip(vocoder.mel, mel, strict=True)
+        if theirs != ours
+    ]:
+        raise SvsprepError(
+            f"the vocoder's mel is not the voice's ({', '.join(differing)}); `svsprep train-vocoder` makes one that is"
+        )
+    return vocoder
+
 
 class Voice:
-    def __init__(self, card: VoiceCard, model: DiffSinger, lexicon: Path | None = None) -> None:
+    def __init__(
+        self,
+        card: VoiceCard,
+        model: DiffSinger,
+        lexicon: Path | None = None,
+        vocoder: Vocoder | None = None,
+        encoders: Encoders = NO_ENCODERS,
+    ) -> None:
         self.settings, self.singer, self.phone_set = card.settings, card.singer, card.singer.phone_set
         self.lexicon = lexicon  # the user's own, if the voice was trained with one
-        self.model = model
-        self.vocoder = SourceFilterVocoder(card.settings.mel)
+        self.model, self.encoders = model, encoders
+        self.vocoder = fitting_vocoder(vocoder, card.settings.mel)
 
     @classmethod
-    def load(cls, path: Path, device: str = "auto") -> Self:
+    def load(
+        cls, path: Path, device: str = "auto", vocoder: Vocoder | None = None, built_in: BuiltInEncoders | None = None
+    ) -> Self:
         folder = VoiceFolder(path)
         card = folder.read_card()
         model = folder.read_model(card).to(choose_device(device))
-        return cls(card, model, folder.lexicon if folder.lexicon.is_file() else None)
+        encoders = Encoders.load(card.settings, model.device, built_in)
+        if encoders.described(card.settings).differences(card.settings):
+            raise InputError(folder.card, "names a pretrained encoder that is no longer the one it was trained with")
+        return cls(card, model, folder.lexicon if folder.lexicon.is_file() else None, vocoder, encoders)
 
     def substitutes(self, phrase: Phrase) -> dict[str, str]:
         """What is sung in place of each phone of the phrase that the voice never heard."""
@@ -82,11 +127,13 @@ class Voice:
         boundary = self.settings.model.diffusion.boundary
         if options.steps is not None and not 0 <= options.steps <= boundary:
             raise SvsprepError(f"this voice samples in 0 to {boundary} steps, not {options.steps}")
+        if isinstance(options.boundary, int) and not 1 <= options.boundary <= boundary:
+            raise SvsprepError(f"this voice was trained for boundaries from 1 to {boundary}, not {options.boundary}")
         if phrase.duration > _LONGEST_PHRASE_S:
             raise SvsprepError(f"{phrase.id}: lasts {phrase.duration:.0f} s, and the limit is {_LONGEST_PHRASE_S} s")
         if not all(LOWEST_MIDI <= note.midi + options.transpose <= HIGHEST_MIDI for note in phrase.notes):
             raise SvsprepError(f"{phrase.id}: has a note outside C1 to C8, counting any transposition")
-        for passage in self._passages(phrase):
+        for passage in passages(phrase, self.settings.mel.frame_s):
             if not passage.notes:
                 raise SvsprepError(f"{phrase.id}: the phones from {passage.words[0].start:.2f} s have no note")
             if passage.duration > _LONGEST_PASSAGE_S:
@@ -95,29 +142,23 @@ class Voice:
 
     def sing(self, phrase: Phrase, options: SingOptions | None = None, f0: PitchTrack | None = None) -> Audio:
         """Audio exactly as long as the phrase. `f0` starts where the phrase does, and replaces the predicted pitch."""
+        return self.perform(phrase, options, f0).audio
+
+    def perform(self, phrase: Phrase, options: SingOptions | None = None, f0: PitchTrack | None = None) -> Performance:
+        """As `sing`, with what the vocoder was given."""
         options = options or SingOptions()
         self.check(phrase, options)
-        phrase, rate = phrase.shifted(-phrase.start), self.settings.mel.rate
+        phrase, mel = phrase.shifted(-phrase.start), self.settings.mel
         generator = torch.Generator().manual_seed(options.seed)
-        samples = np.zeros(to_frames(phrase.duration, 1 / rate), np.float32)
-        for passage in self._passages(phrase):
-            rendering = self.render(passage, options, generator, f0)
-            sung = self.vocoder(rendering.log_mel, rendering.pitch, rendering.voiced, generator).samples
-            start, stop = to_frames([passage.start, passage.end], 1 / rate)
-            rests = (passage.words[0].start - passage.start, passage.end - passage.words[-1].end)
-            samples[start:stop] = _faded(sung[: stop - start], rests, rate)
-        return Audio(samples * (_PEAK / np.abs(samples).max(initial=_PEAK)), rate)
-
-    @staticmethod
-    def _passages(phrase: Phrase) -> Iterator[Phrase]:
-        """The phrase split at its long rests, so that a whole song costs no more than its lines do."""
-        spans: list[list[float]] = []
-        sounds: list[Syllable | Span] = [*phrase.syllables, *phrase.breaths]
-        for start, end in sorted((sound.start, sound.end) for sound in sounds):
-            if not spans or start - _MARGIN_S > spans[-1][1]:
-                spans.append([max(start - _MARGIN_S, phrase.start), 0.0])
-            spans[-1][1] = min(end + _MARGIN_S, phrase.end)
-        return (passage for span in spans if (passage := phrase.cut(phrase.id, *span)).words)
+        samples = np.zeros(to_frames(phrase.duration, 1 / mel.rate), np.float32)
+        whole = Rendering.of_silence(len(samples) // mel.hop + 1, mel.bins)
+        for passage in passages(phrase, mel.frame_s):
+            part = self.render(passage, options, generator, f0)
+            sung = self.vocoder(part.log_mel, part.pitch, part.voiced, generator).samples
+            start, stop = to_frames([passage.start, passage.end], 1 / mel.rate)
+            samples[start:stop] = faded(sung[: stop - start], passage, mel.rate)
+            whole.paste(part, start // mel.hop)
+        return Performance(Audio(samples * (_PEAK / np.abs(samples).max(initial=_PEAK)), mel.rate), whole)
 
     @torch.inference_mode()
     def render(
@@ -128,12 +169,13 @@ class Voice:
         substitutes = self.substitutes(passage)
         score = Score.of(replace(passage, tuning=passage.tuning + options.transpose))
         score = replace(score, labels=tuple(substitutes.get(label, label) for label in score.labels))
-        melody, batch = self._read(score)
+        text = self.encoders.of_text(score, [word.text for word in passage.words], self.phone_set)
+        melody, batch = self._read(score, text)
         tokens = model.encoder(batch)
         if options.predict_durations:
             durations = from_log_seconds(model.duration_predictor(tokens, batch.token_mask))
             score = score.retimed(durations[0].cpu().numpy())
-            melody, batch = self._read(score)
+            melody, batch = self._read(score, text)
         frames, mask = model.expand(tokens, batch), batch.frame_mask
         frame_tokens = batch.token[0].cpu().numpy()
 
@@ -150,7 +192,12 @@ class Voice:
         mel = model.decoder(condition, pitch, voiced, mask)
         steps = self.settings.model.diffusion.sampling_steps if options.steps is None else options.steps
         if steps and model.diffusion.trained_steps:
-            mel = model.diffusion.sample(condition, mel, mask, steps, generator)
+            priors = batch.priors
+            if self.encoders.audio:
+                heard = self.vocoder(to_nepers(mel[0].clamp(-1, 1)).cpu(), pitch[0].cpu(), voiced[0].cpu(), generator)
+                priors = torch.from_numpy(self.encoders.of_audio(heard, np.arange(len(curve)) * frame_s))[None].to(mel)
+            boundary = self._boundary(options, condition, mel, mask)
+            mel = model.diffusion.sample(condition, priors, mel, mask, boundary, min(steps, boundary), generator)
         log_mel = to_nepers(mel[0].clamp(-1, 1)).cpu()
         if self.settings.data.remove_steady_noise:
             resting = (np.array(score.labels) == SILENCE)[frame_tokens].astype(np.float32)
@@ -158,10 +205,17 @@ class Voice:
             log_mel += torch.from_numpy(hush)[:, None] * float(np.log(_REST_GAIN))
         return Rendering(log_mel, pitch[0].cpu(), voiced[0].cpu())
 
-    def _read(self, score: Score) -> tuple[Melody, Batch]:
+    def _boundary(self, options: SingOptions, condition: Tensor, mel: Tensor, mask: Tensor) -> int:
+        if isinstance(options.boundary, int):
+            return options.boundary
+        rule = options.boundary or self.settings.model.diffusion.boundary_rule
+        error = self.model.error_detector(condition).mean(1)
+        return int(self.model.diffusion.boundaries(rule, error, mean_square(mel, mask)))
+
+    def _read(self, score: Score, text: NDArray[np.float16]) -> tuple[Melody, Batch]:
         mel = self.settings.mel
         melody = Melody.of(score, int(to_frames(score.edges[-1], mel.frame_s)) + 2, mel.frame_s)
-        example = Example.of(score, melody, vocabulary(self.phone_set), mel.bins)
+        example = Example.of(score, melody, text, vocabulary(self.phone_set), mel.bins)
         return melody, Batch.of([example], self.model.device)
 
     def _predict_pitch(
@@ -176,10 +230,3 @@ class Voice:
         held = (score.nuclei & tuneful)[tokens]
         pitch += held * self.singer.vibrato.wave(times - score.edges[tokens], score.edges[tokens + 1] - times)
         return melody.centred(pitch, held), (voicing > 0) | held
-
-
-def _faded(samples: NDArray[np.float32], rests: tuple[float, float], rate: int) -> NDArray[np.float32]:
-    """Fades within the rest at each end, and just enough to avoid a click where there is none."""
-    rise, fall = np.clip(rests, _FADE_S / 10, _FADE_S) * rate
-    index = np.arange(len(samples), dtype=np.float32)
-    return samples * np.minimum(index / rise, index[::-1] / fall).clip(0, 1)

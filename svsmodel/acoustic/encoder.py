@@ -4,16 +4,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from svsmodel.acoustic.layers import Stack
+from svsmodel.acoustic.layers import FEATURE_GAIN, Stack
 from svsmodel.data.examples import Batch
 from svsmodel.score import vocabulary
-from svsmodel.settings import ModelSettings
+from svsmodel.settings import ModelSettings, VoiceSettings
 from svsmodel.singer import Singer
 from svsprep.core.ipa import FEATURES
 from svsprep.core.phones import PhoneSet
 
 _SHORTEST_S = 0.02
 _MIDI_NOTES = 128
+_WORDLESS_SHARE = 0.1  # of the clips in training, since an Opencpop line does not say where its words lie
 
 
 def log_seconds(seconds: Tensor) -> Tensor:
@@ -47,11 +48,29 @@ def _articulation(phone_set: PhoneSet) -> Tensor:
     return torch.from_numpy(np.stack(rows)).flatten(1)
 
 
+class Fusion(nn.Module):
+    """The projected word and phone embeddings of LAPS-Diff's equation 1, as one sum."""
+
+    def __init__(self, settings: VoiceSettings) -> None:
+        super().__init__()
+        self.word_width = settings.feature_width("word")
+        self.project = nn.Linear(settings.feature_width("word", "phone"), settings.model.width, bias=False)
+        nn.init.zeros_(self.project.weight)  # so a voice that never saw a word's text ignores it
+
+    def forward(self, text: Tensor) -> Tensor:
+        if self.training:
+            wordless = torch.rand(len(text), 1, 1, device=text.device) < _WORDLESS_SHARE
+            text = text * ~(wordless & (torch.arange(text.shape[2], device=text.device) < self.word_width))
+        return self.project(text * FEATURE_GAIN)
+
+
 class ScoreEncoder(nn.Module):
     articulation: Tensor
 
-    def __init__(self, settings: ModelSettings, singer: Singer) -> None:
+    def __init__(self, voice: VoiceSettings, singer: Singer) -> None:
         super().__init__()
+        settings = voice.model
+        self.fusion = Fusion(voice) if voice.feature_width("word", "phone") else None
         self.register_buffer("articulation", _articulation(singer.phone_set))
         self.phone = nn.Embedding(len(self.articulation), settings.width)
         self.features = nn.Linear(self.articulation.shape[1], settings.width) if settings.phone_features else None
@@ -67,4 +86,5 @@ class ScoreEncoder(nn.Module):
         x = x + self.timing(torch.stack([log_seconds(batch.note_duration) / 2, batch.slur.float()], dim=-1))
         if self.features:
             x = x + self.features(self.articulation[batch.phone])
-        return self.stack(x, batch.token_mask)
+        x = self.stack(x, batch.token_mask)
+        return x + self.fusion(batch.text) if self.fusion else x

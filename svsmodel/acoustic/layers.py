@@ -3,9 +3,13 @@
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from svsmodel.settings import StackSettings
 from svsprep.core.time_conv import TimeConv
+
+FEATURE_GAIN = 0.2  # a thousand pretrained features would otherwise swamp the score within a few steps
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]  # cuDNN compiles each length
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
@@ -23,7 +27,8 @@ class SelfAttention(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         query, key, value = self.project(self.norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = F.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        with sdpa_kernel(_ATTENTION):
+            attended = F.scaled_dot_product_attention(query, key, value, mask[:, None, None])
         return self.merge(attended.transpose(1, 2).flatten(2))
 
 

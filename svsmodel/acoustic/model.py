@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from svsmodel.acoustic.boundary import ErrorDetector
 from svsmodel.acoustic.decoder import MelDecoder
 from svsmodel.acoustic.diffusion import ShallowDiffusion
 from svsmodel.acoustic.encoder import PitchEmbedding, ScoreEncoder
@@ -19,7 +20,7 @@ class DiffSinger(nn.Module):
     def __init__(self, settings: VoiceSettings, singer: Singer) -> None:
         super().__init__()
         model = settings.model
-        self.encoder = ScoreEncoder(model, singer)
+        self.encoder = ScoreEncoder(settings, singer)
         self.positions = nn.Linear(POSITION_FEATURES, model.width) if model.phone_positions else None
         self.duration_predictor = Predictor(model.width, model.predictor_width, 1, model.duration)
         self.pitch_predictor = PitchPredictor(model, singer)
@@ -27,6 +28,7 @@ class DiffSinger(nn.Module):
         self.energy_predictor = Predictor(model.width, model.predictor_width, 1, model.energy)
         self.energy_embedding = nn.Linear(1, model.width)
         self.decoder = MelDecoder(settings, singer)
+        self.error_detector = ErrorDetector(model.width)
         self.diffusion = ShallowDiffusion(settings)
 
     @property
@@ -47,3 +49,8 @@ class DiffSinger(nn.Module):
     def with_energy(self, pitched: Tensor, energy: Tensor) -> Tensor:
         """The condition of both the decoder and the denoiser."""
         return pitched + self.energy_embedding((energy[..., None] - _ENERGY_CENTRE) * _ENERGY_GAIN)
+
+    def condition(self, batch: Batch) -> Tensor:
+        """With the durations, pitch and energy that were measured."""
+        pitched = self.with_pitch(self.expand(self.encoder(batch), batch), batch.pitch, batch.voiced)
+        return self.with_energy(pitched, batch.energy)

@@ -12,8 +12,10 @@ from torch import Tensor
 from svsmodel.melody import MELODY_FEATURES, Melody
 from svsmodel.score import POSITION_FEATURES, Score
 
-TOKEN = np.dtype([("phone", "i8"), ("note", "f4"), ("note_duration", "f4"), ("slur", "?"), ("duration", "f4")])
-_TOKEN_STEP = 8  # batches come in few shapes, since each new one costs the CPU a new kernel
+TOKEN = np.dtype(
+    [("phone", "i8"), ("word", "i8"), ("note", "f4"), ("note_duration", "f4"), ("slur", "?"), ("duration", "f4")]
+)
+_TOKEN_STEP, _FRAME_STEP = 8, 64  # batches come in few shapes, since each new one costs a new kernel
 
 
 def frame_type(bins: int) -> np.dtype:
@@ -25,29 +27,35 @@ def frame_type(bins: int) -> np.dtype:
 @dataclass(frozen=True, eq=False)
 class Example:
     tokens: NDArray[np.void]
+    text: NDArray[np.float16]  # pretrained features of each token
     frames: NDArray[np.void]
+    priors: NDArray[np.float16]  # and of each frame
 
     @classmethod
-    def of(cls, score: Score, melody: Melody, labels: Sequence[str], bins: int) -> Self:
+    def of(cls, score: Score, melody: Melody, text: NDArray[np.float16], labels: Sequence[str], bins: int) -> Self:
         """The score's columns. Those measured from audio are left at 0."""
         tokens = np.zeros(len(score.labels), TOKEN)
         tokens["phone"] = [labels.index(label) for label in score.labels]
         tokens["note"], tokens["note_duration"] = score.pitches, score.note_durations
         tokens["slur"], tokens["duration"] = score.slurs, np.diff(score.edges)
+        tokens["word"] = score.words
         frames = np.zeros(len(melody.frame_notes), frame_type(bins))
         frames["token"] = score.frame_tokens(len(frames), melody.frame_s)
         frames["position"] = score.phone_positions(len(frames), melody.frame_s)
         frames["melody"], frames["curve"] = melody.features, melody.curve
-        return cls(tokens, frames)
+        return cls(tokens, text, frames, np.zeros((len(frames), 0), np.float16))
 
 
-def _padded(tables: Sequence[NDArray[np.void]], step: int) -> tuple[dict[str, NDArray], NDArray[np.bool_]]:
+def _mask(tables: Sequence[NDArray], step: int) -> NDArray[np.bool_]:
     lengths = np.array([len(table) for table in tables])
-    mask = np.arange(-(-lengths.max() // step) * step) < lengths[:, None]
-    padded = np.zeros(mask.shape, tables[0].dtype)
+    return np.arange(-(-lengths.max() // step) * step) < lengths[:, None]
+
+
+def _padded(tables: Sequence[NDArray], mask: NDArray[np.bool_]) -> NDArray:
+    padded = np.zeros(mask.shape + tables[0].shape[1:], tables[0].dtype)
     for row, table in zip(padded, tables, strict=True):
         row[: len(table)] = table
-    return {name: padded[name].copy() for name in padded.dtype.names or ()}, mask
+    return padded
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +63,12 @@ class Batch:
     """Each tensor is (examples, tokens) or (examples, frames, ...)."""
 
     phone: Tensor
+    word: Tensor
     note: Tensor  # fractional MIDI, 0 in pauses
     note_duration: Tensor
     slur: Tensor
     duration: Tensor
+    text: Tensor
     token_mask: Tensor
 
     token: Tensor  # the token that each frame belongs to
@@ -69,13 +79,18 @@ class Batch:
     voiced: Tensor
     energy: Tensor
     mel: Tensor
+    priors: Tensor
     frame_mask: Tensor
 
     @classmethod
     def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
-        tokens, token_mask = _padded([example.tokens for example in examples], _TOKEN_STEP)
-        frames, frame_mask = _padded([example.frames for example in examples], 1)
-        columns = tokens | frames | {"token_mask": token_mask, "frame_mask": frame_mask}
+        tokens, text, frames, priors = ([getattr(one, part.name) for one in examples] for part in fields(Example))
+        token_mask = _mask(tokens, _TOKEN_STEP)
+        frame_mask = _mask(frames, _FRAME_STEP if len(set(map(len, frames))) > 1 else 1)
+        columns = {"token_mask": token_mask, "text": _padded(text, token_mask)}
+        columns |= {"frame_mask": frame_mask, "priors": _padded(priors, frame_mask)}
+        for table in (_padded(tokens, token_mask), _padded(frames, frame_mask)):
+            columns |= {name: table[name].copy() for name in table.dtype.names or ()}
         tensors = (torch.from_numpy(columns[field.name]).to(device) for field in fields(cls))
         return cls(*(tensor.float() if tensor.is_floating_point() else tensor for tensor in tensors))
 

@@ -1,6 +1,5 @@
 """Measuring a recording: its mel spectrogram, energy and pitch, frame by frame."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +8,16 @@ from scipy.ndimage import uniform_filter1d
 
 from svsmodel.data.examples import Example
 from svsmodel.melody import Melody, pitch_at
+from svsmodel.pretrained.encoders import NO_ENCODERS, Encoders
 from svsmodel.scale import MEL_FLOOR, to_units
-from svsmodel.score import Score
+from svsmodel.score import Score, vocabulary
 from svsmodel.settings import VoiceSettings
 from svsprep.core.audio import Audio
 from svsprep.core.errors import SvsprepError
 from svsprep.core.f0 import PitchTrack, praat_pitch
 from svsprep.core.frames import runs, to_frames
 from svsprep.core.mel import mel_spectrogram
+from svsprep.core.phones import PhoneSet
 from svsprep.core.records import SILENCE, Phrase
 
 _VOWEL_RMS = 0.08  # leaves 22 dB for peaks
@@ -56,7 +57,7 @@ def without_steady_noise(mel: NDArray[np.float32], silent: NDArray[np.bool_], fr
     return mel * np.maximum(level**2 / (level**2 + noise**2), _LEAST_GAIN)  # subtraction would leave speckles to learn
 
 
-def _check(recording: Recording) -> None:
+def check_recording(recording: Recording) -> None:
     phrase, audio = recording.phrase, recording.audio
     if not phrase.notes or not phrase.words:
         raise UnusableClip("it has no sung notes")
@@ -70,13 +71,16 @@ def _check(recording: Recording) -> None:
         raise UnusableClip("its audio has samples that are not numbers")
 
 
-def measure(recording: Recording, labels: Sequence[str], settings: VoiceSettings) -> Example:
-    _check(recording)
+def measure(
+    recording: Recording, phone_set: PhoneSet, settings: VoiceSettings, encoders: Encoders = NO_ENCODERS
+) -> Example:
+    check_recording(recording)
     audio, frame_s = recording.audio.resampled(settings.mel.rate), settings.mel.frame_s
     mel = mel_spectrogram(audio, settings.mel)
     score = Score.of(recording.phrase)
     melody = Melody.of(score, len(mel), frame_s)
-    example = Example.of(score, melody, labels, settings.mel.bins)
+    text = encoders.of_text(score, [word.text for word in recording.phrase.words], phone_set)
+    example = Example.of(score, melody, text, vocabulary(phone_set), settings.mel.bins)
     frames = example.frames
 
     held = to_frames(runs(score.nuclei[frames["token"]]) * frame_s, 1 / audio.rate)

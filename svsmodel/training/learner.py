@@ -8,17 +8,20 @@ import torch
 from torch import Tensor
 
 from svsmodel.acoustic.model import DiffSinger
+from svsmodel.critics.pair import Critics
 from svsmodel.data.examples import Batch, Example
-from svsmodel.losses import decoder_losses, denoiser_losses
 from svsmodel.settings import TrainingSettings
+from svsmodel.training.objectives import decoder_losses, denoiser_losses
+from svsmodel.training.precision import Precision
 
-_LARGEST_GRADIENT = 1.0
+_FRAMES_PER_PASS = 6000
+_GPU_BYTES_PER_FRAME = 1 << 20
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
-    losses: Callable[[DiffSinger, Batch], dict[str, Tensor]]
+    losses: Callable[[DiffSinger, Critics, Batch], dict[str, Tensor]]
     trains_denoiser: bool
 
 
@@ -35,18 +38,25 @@ def _passes(examples: Sequence[Example], most_frames: int) -> Iterator[Sequence[
         rest = rest[count:]
 
 
+def _frames_that_fit(device: torch.device) -> int:
+    if device.type != "cuda":
+        return _FRAMES_PER_PASS
+    return torch.cuda.get_device_properties(device).total_memory // _GPU_BYTES_PER_FRAME
+
+
 class Learner:
-    def __init__(self, model: DiffSinger, stage: Stage, settings: TrainingSettings, *, bf16: bool) -> None:
-        self.model, self.stage, self.settings, self.bf16 = model, stage, settings, bf16
+    def __init__(self, model: DiffSinger, critics: Critics, stage: Stage, settings: TrainingSettings) -> None:
+        self.model, self.critics, self.stage, self.settings = model, critics, stage, settings
         self.device = model.device
+        self._precision = Precision.choose(settings.precision, self.device)
         if not stage.trains_denoiser:
             model.diffusion.trained_steps.zero_()
         for name, parameter in model.named_parameters():
             parameter.requires_grad_(name.startswith("diffusion.") == stage.trains_denoiser)
         self.average = copy.deepcopy(model).eval()
         model.train(not stage.trains_denoiser)  # only the frozen part has dropout
-        self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        self._averages = [parameter for parameter in self.average.parameters() if parameter.requires_grad]
+        self._parameters: list[Tensor] = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        self._averages: list[Tensor] = [weight for weight in self.average.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(
             self._parameters, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
         )
@@ -55,32 +65,29 @@ class Learner:
     def _losses(self, model: DiffSinger, examples: Sequence[Example]) -> Iterator[dict[str, Tensor]]:
         """Each pass's share of the losses."""
         frames = sum(len(example.frames) for example in examples)
-        for part in _passes(examples, self.settings.frames_per_pass):
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
-                losses = self.stage.losses(model, Batch.of(part, self.device))
+        for part in _passes(examples, self.settings.frames_per_pass or _frames_that_fit(self.device)):
+            with self._precision.autocast():
+                losses = self.stage.losses(model, self.critics, Batch.of(part, self.device))
             share = sum(len(example.frames) for example in part) / frames
             yield {name: loss * share for name, loss in losses.items()}
 
     def step(self, examples: Sequence[Example], rate: float, out_of_time: Callable[[], bool]) -> float | None:
-        """The loss, or None if it or its gradient was not finite, in which case nothing has changed."""
+        """The loss, or None if its gradient was not finite, in which case nothing has changed."""
         self._optimizer.zero_grad()
         total = torch.zeros((), device=self.device)
         for losses in self._losses(self.model, examples):
             loss = torch.stack(list(losses.values())).sum()
-            loss.backward()
+            self._precision.backward(loss)
             total += loss.detach()
             if out_of_time():  # one batch of whole clips can take a CPU a minute
                 break
-        if not (total + torch.nn.utils.clip_grad_norm_(self._parameters, _LARGEST_GRADIENT)).isfinite():
+        if not self._precision.step(self._optimizer, rate):
             return None
-        self._optimizer.param_groups[0]["lr"] = rate
-        self._optimizer.step()
         self.steps += 1
         self.average.diffusion.trained_steps += self.stage.trains_denoiser
         decay = min(self.settings.averaging, self.steps / (self.steps + 20))  # forgets the random start quickly
         with torch.no_grad():
-            for average, parameter in zip(self._averages, self._parameters, strict=True):
-                average.lerp_(parameter, 1 - decay)
+            torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
         return total.item()
 
     @torch.no_grad()

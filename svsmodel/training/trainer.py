@@ -3,26 +3,32 @@
 import json
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import asdict, dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Example
 from svsmodel.data.store import ExampleStore
 from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
+from svsmodel.training.critic_training import ready_critics
+from svsmodel.training.curves import Curves
+from svsmodel.training.handover import estimate_boundary
 from svsmodel.training.learner import DECODER, DENOISER, Learner, Stage
 from svsmodel.training.schedule import Schedule, rate_factor
+from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.precision import has_fast_bf16
 from svsprep.core.progress import Reporter
 
 _MOST_FAILED_STEPS = 5  # in a row
 _MOST_RECOVERIES = 3
 _CHECKPOINT_EVERY_S = (10.0, 120.0)
 _CHECKPOINT_SHARE = 0.04  # of the time, within those bounds
+_PREVIEWS = 10
 
 
 @dataclass
@@ -43,34 +49,46 @@ class Trainer:
         stores: tuple[ExampleStore, ExampleStore],
         device: torch.device,
         reporter: Reporter,
+        *,
+        add_priors: Callable[[DiffSinger], None],
+        preview: Callable[[DiffSinger], Audio],
     ) -> None:
+        self._add_priors, self._preview, self._previewed = add_priors, preview, -1
         self._folder, self._card, self._device, self._reporter = folder, card, device, reporter
         self._settings = card.settings.training
-        self._store, held_out = stores
-        self._validation = self._draw_validation(held_out)
+        self._store, self._held_out = stores
         self._checkpoint_s = 0.0
         self.state = TrainingState()
         self.best: dict[str, dict[str, float]] = {}  # validation losses, by stage
 
     def run(self, deadline: float) -> None:
         saved = self._read_checkpoint() if self._folder.checkpoint.is_file() else None
-        self._schedule = Schedule(self.state.progress, self._settings.steps, time.monotonic(), deadline)
-        self._first_step = self.state.steps
+        stores = (self._store, self._held_out)
+        self._critics = ready_critics(self._folder, self._card.settings, stores, self._device, deadline, self._reporter)
         self._random = np.random.default_rng([self._settings.seed, self.state.steps])
         torch.manual_seed(int(self._random.integers(2**32)))
         turn = 1 - self._settings.denoiser_share
-        if self.state.stage == DECODER.name:
-            self._run_stage(DECODER, 0.0, turn, saved)
-            saved = None
-        if turn < 1 and (self._progress() < 1 or saved):
-            self._run_stage(DENOISER, turn, 1.0, saved)
+        with closing(Curves(self._folder.curves)) as self._curves:
+            if self.state.stage == DECODER.name:
+                self._run_stage(DECODER, (0.0, turn), deadline, saved)
+                saved = None
+            if turn < 1 and (saved or self._progress() < 1):
+                self._hand_over()
+                self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
         self._folder.checkpoint.unlink(missing_ok=True)
         self._reporter.progress("Training", 1, 1)
 
-    def _draw_validation(self, store: ExampleStore) -> list[Example]:
+    def _hand_over(self) -> None:
+        model = self._folder.read_model(self._card).to(self._device)
+        model.diffusion.estimated_boundary.fill_(estimate_boundary(model, self._draw_validation()))
+        write_tensors(self._folder.weights, model.state_dict())
+        self._add_priors(model)
+
+    def _draw_validation(self) -> list[Example]:
+        store = self._held_out
         frames = min(self._settings.validation_frames, 2 * store.frames)
         length = self._settings.crop_frames or store.frames // len(store)
-        return store.draw(max(1, frames // length), np.random.default_rng(0))
+        return store.draw(max(1, frames // length), np.random.default_rng(0), self._settings.crop_frames)
 
     def _read_checkpoint(self) -> dict[str, Tensor]:
         tensors, note = read_tensors(self._folder.checkpoint)
@@ -89,11 +107,16 @@ class Trainer:
 
     def _learner(self, stage: Stage) -> Learner:
         """One that starts from the best weights."""
-        bf16 = self._settings.precision == "auto" and not self.state.recoveries and has_fast_bf16(self._device)
-        return Learner(self._folder.read_model(self._card).to(self._device), stage, self._settings, bf16=bf16)
+        settings = self._settings.model_copy(update={"precision": "fp32"} if self.state.recoveries else {})
+        return Learner(self._folder.read_model(self._card).to(self._device), self._critics, stage, settings)
 
-    def _run_stage(self, stage: Stage, start: float, end: float, saved: Mapping[str, Tensor] | None) -> None:
-        state = self.state
+    def _run_stage(
+        self, stage: Stage, span: tuple[float, float], deadline: float, saved: Mapping[str, Tensor] | None
+    ) -> None:
+        state, (start, end) = self.state, span
+        state.progress = max(state.progress, start)
+        self._schedule = Schedule(state.progress, self._settings.steps, time.monotonic(), deadline)
+        self._first_step, self._validation = state.steps, self._draw_validation()
         state.stage, learner = stage.name, self._learner(stage)
         began = time.monotonic()
         self.best[stage.name] = learner.validate(self._validation)  # the mark to beat
@@ -109,7 +132,7 @@ class Trainer:
                 state.progress = progress
                 self._reporter.progress("Training", progress, 1)
                 factor = rate_factor((progress - start) / (end - start)) / 2**state.recoveries
-                examples = self._store.draw(self._settings.batch_size, self._random)
+                examples = self._store.draw(self._settings.batch_size, self._random, self._settings.crop_frames)
                 loss = learner.step(examples, self._settings.learning_rate * factor, lambda: self._progress() >= end)
                 failures = failures + 1 if loss is None else 0
                 if failures == _MOST_FAILED_STEPS:
@@ -156,4 +179,9 @@ class Trainer:
         entry = asdict(self.state) | {"training": training, "validation": validation, "best": improved}
         with self._folder.log.open("a", encoding="utf-8") as log:
             log.write(json.dumps(entry) + "\n")
+        self._curves.scalars("validation", validation, self.state.steps)
+        self._curves.scalars("training", {} if training is None else {stage: training}, self.state.steps)
+        if (tenth := round(self.state.progress * _PREVIEWS)) > self._previewed:
+            self._previewed = tenth
+            self._curves.audio("sung", self._preview(learner.average), self.state.steps)
         self._checkpoint_s = time.monotonic() - began

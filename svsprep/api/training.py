@@ -11,6 +11,7 @@ from svsmodel.folder import VoiceFolder
 from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
 from svsmodel.settings import VoiceSettings
 from svsmodel.training.run import Clip, IfExists, TrainingData, TrainingResult, train_voice
+from svsprep.api.voices import BUILT_IN_ENCODERS, load_vocoder
 from svsprep.core.audio import read_audio
 from svsprep.core.errors import SvsprepError
 from svsprep.core.files import read_text
@@ -24,15 +25,15 @@ _HOLD_OUT_EVERY = 20
 _FEWEST_CLIPS_TO_HOLD_OUT = 10
 
 
-def _recording(clip: DatasetClip) -> Recording:
+def read_clip(clip: DatasetClip) -> Recording:
     return Recording(clip.phrase, read_audio(clip.audio), read_pitch(clip.pitch) if clip.pitch else None)
 
 
-def _training_data(dataset: Dataset) -> TrainingData:
+def training_data(dataset: Dataset) -> TrainingData:
     """Test clips are never read. A set with no validation split gives up a few of its training clips."""
 
     def clips(*splits: str | None) -> list[Clip]:
-        return [Clip(clip.phrase, partial(_recording, clip)) for clip in dataset.clips if clip.split in splits]
+        return [Clip(clip.phrase, partial(read_clip, clip)) for clip in dataset.clips if clip.split in splits]
 
     training, validation = clips("train", None), clips("valid")
     if not validation and len(training) >= _FEWEST_CLIPS_TO_HOLD_OUT:
@@ -43,9 +44,11 @@ def _training_data(dataset: Dataset) -> TrainingData:
     )
 
 
-def _settings(folder: VoiceFolder, preset: str | None, overwrite: bool) -> VoiceSettings:
+def _settings(folder: VoiceFolder, preset: str | None, parent: Path | None, overwrite: bool) -> VoiceSettings:
     if preset is None and not overwrite and folder.card.is_file():
         return folder.read_card().settings
+    if preset is None and parent is not None:
+        return VoiceFolder(parent).read_card().settings
     return preset_settings(preset or DEFAULT_PRESET)
 
 
@@ -55,9 +58,12 @@ def train(
     *,
     preset: str | None = None,
     minutes: float | None = None,
+    steps: int | None = None,
     config: Path | None = None,
     device: str = "auto",
     seed: int | None = None,
+    parent: Path | None = None,
+    vocoder: Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
     started: float | None = None,
@@ -66,29 +72,41 @@ def train(
     """Train a voice on a work folder or an Opencpop-style set, or finish one that was interrupted.
 
     `minutes` counts from `started`, a reading of `time.monotonic`, or else from this call. With no `preset`, a new
-    voice is `laptop` and an earlier one keeps its settings.
+    voice is `laptop` and an earlier one keeps its settings. A new voice starts from the weights and settings of
+    `parent`, if that is given.
     """
     started = time.monotonic() if started is None else started
     if resume and overwrite:
         raise SvsprepError("choose either --resume or --overwrite")
-    settings = _settings(VoiceFolder(voice), preset, overwrite)
+    settings = _settings(VoiceFolder(voice), preset, parent, overwrite)
     if config is not None:
         settings = changed(settings, read_config(config), config)
+    if steps is not None:
+        settings = changed(settings, {"training": {"steps": steps, "minutes": None}}, "--steps")
     for name, value in (("minutes", minutes), ("seed", seed)):
         if value is not None:
             settings = changed(settings, {"training": {name: value}}, f"--{name}")
     chosen_device = choose_device(device)
-    dataset = read_dataset(data, _built_in_phone_sets())
+    dataset = read_dataset(data, built_in_phone_sets())
     if not dataset.has_words:
         reporter.message("This set has no word spans, so the voice is trained without word features.")
     if dataset.phones_guessed:
         reporter.message("This set has no phones.tsv, so each phone's sound is guessed from its spelling.")
     if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
     return train_voice(
-        _training_data(dataset), voice, settings, chosen_device, if_exists=if_exists, started=started, reporter=reporter
+        training_data(dataset),
+        voice,
+        settings,
+        chosen_device,
+        if_exists=if_exists,
+        parent=parent,
+        vocoder=load_vocoder(vocoder, device),
+        built_in=BUILT_IN_ENCODERS,
+        started=started,
+        reporter=reporter,
     )
 
 
-def _built_in_phone_sets() -> Iterator[PhoneSet]:
+def built_in_phone_sets() -> Iterator[PhoneSet]:
     """Loaded only for a set that has no phone table."""
     yield load_language().phone_set

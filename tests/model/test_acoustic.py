@@ -11,7 +11,6 @@ from svsmodel.data.examples import Batch
 from svsmodel.data.features import Recording, measure
 from svsmodel.data.store import ExampleStore
 from svsmodel.presets import PRESETS, changed
-from svsmodel.score import vocabulary
 from svsmodel.singer import Singer
 from svsprep.core.precision import has_fast_bf16
 from svsprep.text.sounds import PHONE_SET
@@ -21,7 +20,7 @@ CPU = torch.device("cpu")
 
 def example(settings, count):
     phrase = tune("a", [("s", ("aa", "ii")[i % 2], 55 + i) for i in range(count)])
-    return measure(Recording(phrase, toy_singing(phrase)), vocabulary(PHONE_SET), settings)
+    return measure(Recording(phrase, toy_singing(phrase)), PHONE_SET, settings)
 
 
 def untrained(settings, clip):
@@ -33,7 +32,7 @@ def test_a_crop_is_encoded_as_it_is_in_the_whole_clip():
     clip, store = example(settings, 10), ExampleStore(io.BytesIO(), settings)
     store.add(clip)
     model, whole = untrained(settings, clip), Batch.of([clip], CPU)
-    crops = store.draw(6, np.random.default_rng(0))
+    crops = store.draw(6, np.random.default_rng(0), 80)
     batch = Batch.of(crops, CPU)
     expected, found = (model.expand(model.encoder(one), one) for one in (whole, batch))
     for crop, frames in zip(crops, found, strict=True):
@@ -61,7 +60,7 @@ def test_both_samplers_draw_from_a_known_gaussian_given_its_ideal_denoiser(steps
 
     diffusion.denoiser.forward = ideal
     guide, generator = torch.full((1, 100, 80), mean), torch.Generator().manual_seed(0)
-    mel = diffusion.sample(torch.zeros(1, 100, 256), guide, torch.ones(1, 100, dtype=bool), steps, generator)
+    mel = diffusion.sample(torch.zeros(1, 100, 256), None, guide, torch.ones(1, 100, dtype=bool), 60, steps, generator)
     assert (mel.mean().item(), mel.std().item()) == pytest.approx((mean, deviation), abs=0.025)
 
 

@@ -7,7 +7,6 @@ from svsmodel.data.features import Recording, UnusableClip, measure
 from svsmodel.harmonics import band_means, bin_hz, harmonic_template
 from svsmodel.presets import PRESETS
 from svsmodel.scale import NEPERS_PER_UNIT
-from svsmodel.score import vocabulary
 from svsmodel.vocoders.source_filter import SourceFilterVocoder
 from svsprep.core.audio import Audio
 from svsprep.core.f0 import praat_pitch
@@ -25,7 +24,7 @@ def band_of(hz):
 
 def mel_db(samples):
     recording = Recording(PHRASE, Audio(samples.astype(np.float32), RATE), praat_pitch(SINGING))
-    example = measure(recording, vocabulary(PHONE_SET), LAPTOP)
+    example = measure(recording, PHONE_SET, LAPTOP)
     return example.frames["mel"].astype(float) * NEPERS_PER_UNIT * 20 / np.log(10)
 
 

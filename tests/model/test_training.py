@@ -155,7 +155,7 @@ def test_the_diffsinger_preset_trains_on_a_plain_opencpop_set_and_sings(train, t
         ({"extra": "oops"}, "not valid TOML"),
         ({"extra": "[mel]\nhop = 0"}, "two hops"),
         ({"minutes": -1}, "--minutes"),
-        ({"preset": "huge"}, "laptop, diffsinger"),
+        ({"preset": "huge"}, "laptop, studio, paper"),
     ],
 )
 def test_bad_settings_are_named(train, options, cause):

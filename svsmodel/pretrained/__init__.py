@@ -1,0 +1,1 @@
+"""The frozen encoders whose features LAPS-Diff adds to DiffSinger."""
