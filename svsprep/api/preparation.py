@@ -1,17 +1,20 @@
 """From recordings and lyric sheets to a work folder with a training set."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from svsprep.clips.records import Status
 from svsprep.clips.splits import read_given_splits
 from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.formats.tables import read_segments
 from svsprep.text.language import load_language
 from svsprep.work.collection import Collection
 from svsprep.work.folder import WorkFolder, open_work
+from svsprep.work.importing import LabelledRecording, check_recordings
 from svsprep.work.ledger import Ledger
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
@@ -55,23 +58,41 @@ def prepare(
     spellings |= {song.name: song.name for song in found}
     given = read_given_splits(settings.splits, spellings) if settings.splits else {}
     with open_work(work) as folder:
-        run = Run(folder, settings, language, reporter)
+        run = Run(folder, settings, language.phone_set, reporter)
         run.take_songs(found, whole_folder=songs.is_dir())
         run.remark(*remarks)
         if until >= Stage.ALIGN:
-            run.read_labels()
+            run.read_labels(language)
             run.choose_aligner()
-        run.advance(until)
-        if until < Stage.ALIGN:
-            return _outcome(folder, run, until, {})
-        collection = Collection(folder, list(run.jobs.values()), settings, language.phone_set)
-        for name, ledger in collection.ledgers.items():
-            if ledger.wrong_sheet:
-                song = run.jobs[name].song
-                run.fail(name, f"{song.sheet}: is the wrong sheet: its words are not what {song.audio.name} sings")
-        run.remark(*collection.split(given, run.recordings))
-        collection.write(until, dict(sorted(run.failures.items())), run.remarks, reporter)
-        return _with_clips(_outcome(folder, run, until, collection.ledgers), collection)
+        return _finish(folder, run, until, given)
+
+
+def import_recordings(
+    recordings: Sequence[LabelledRecording],
+    phone_set: PhoneSet,
+    work: Path | str,
+    *,
+    lexicon: Path | None = None,
+    jobs: int | None = None,
+    reporter: Reporter = SILENT,
+) -> Preparation:
+    """Make a work folder of clips that have labels already. Each keeps its id, phones and notes, or gains notes."""
+    work = Path(work)
+    check_recordings(recordings, phone_set)
+    _check_outside(work, [lexicon, *{recording.audio for recording in recordings}])
+    with open_work(work) as folder:
+        run = Run(folder, PrepareSettings(lexicon=lexicon, adapt=False, jobs=jobs), phone_set, reporter)
+        run.take_labelled(recordings)
+        run.read_labels(None)
+        return _finish(folder, run, Stage.REPORT, {r.name: r.split for r in recordings if r.split})
+
+
+def _finish(folder: WorkFolder, run: Run, until: Stage, splits: Mapping[str, str]) -> Preparation:
+    run.advance(until)
+    if until < Stage.ALIGN:
+        return _outcome(folder, run, until, {})
+    collection = run.collect(until, splits)
+    return _with_clips(_outcome(folder, run, until, collection.ledgers), collection)
 
 
 def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
@@ -79,8 +100,13 @@ def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
         raise SvsprepError("--readapt and --front-end are ways to adapt, so they cannot go with --no-adapt")
     if songs.resolve() == work.resolve():
         raise InputError(work, "holds the songs; give -o a folder of its own")
-    for path in (songs, settings.lexicon, settings.phones, settings.splits):
-        if path and WorkFolder(work.resolve()).writes(path.resolve()):
+    _check_outside(work, [songs, settings.lexicon, settings.phones, settings.splits])
+
+
+def _check_outside(work: Path, inputs: Sequence[Path | None]) -> None:
+    folder = WorkFolder(work.resolve())
+    for path in inputs:
+        if path and folder.writes(path.resolve()):
             raise InputError(path, "is among the work folder's outputs, which get replaced; use a copy outside it")
 
 

@@ -25,6 +25,7 @@ class Clip(Span):
     status: Status
     confidence: float = 0.0
     reason: str = ""  # a fixed phrase, with any detail after a colon
+    reviewed: bool = False
 
 
 def clip_id(song: str, start: float) -> str:

@@ -16,16 +16,24 @@ class NoteMethod(StrEnum):
     PAPER = "paper"
 
 
-def transcribe(phrase: Phrase, audio: "Audio", track: "PitchTrack", method: NoteMethod = NoteMethod.DECODED) -> Phrase:
-    """The phrase with its notes and tuning. `audio` and `track` start at time 0 of the phrase's clock.
+def transcribe(
+    phrase: Phrase,
+    audio: "Audio",
+    track: "PitchTrack",
+    method: NoteMethod = NoteMethod.DECODED,
+    tuning: float | None = None,
+) -> Phrase:
+    """The phrase with its notes and, unless it is given, its tuning.
 
+    `audio` and `track` start at time 0 of the phrase's clock.
     Every syllable gets at least one note. A phrase with no words gets its notes from the audio alone.
     """
     from svsprep.notes.decoded import decoded_notes
     from svsprep.notes.paper import paper_notes
     from svsprep.notes.tuning import find_tuning
 
-    tuning = find_tuning(track.cut(phrase.start, phrase.end))
+    if tuning is None:
+        tuning = find_tuning(track.cut(phrase.start, phrase.end))
     if NoteMethod(method) is NoteMethod.PAPER:
         return replace(phrase, notes=paper_notes(phrase, track, tuning), tuning=tuning)
     return replace(phrase, notes=decoded_notes(phrase, audio, track, tuning), tuning=tuning)

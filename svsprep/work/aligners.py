@@ -14,7 +14,9 @@ from svsprep.core.records import Phrase
 from svsprep.core.sheet import Sheet
 from svsprep.formats.tables import read_segments
 from svsprep.work.cache import content_key
+from svsprep.work.edits import check_fit
 from svsprep.work.folder import WorkFolder
+from svsprep.work.labelling import teaching
 from svsprep.work.settings import PrepareSettings
 from svsprep.work.steps import ANALYSIS_RATE, Aligner, Job
 
@@ -40,34 +42,32 @@ def choose_aligner(work: WorkFolder, settings: PrepareSettings) -> Aligner:
     return Aligner(folder, content_key([file_digest(path) for path in sorted(folder.glob("model.*"))]))
 
 
-def _edit_fits(job: Job) -> bool:
-    """A correction that overruns its recording fails the song later, and must not be learnt from first."""
+def _truth(job: Job) -> tuple[Phrase, ...] | None:
+    """None for a correction that overruns its recording: it fails the song later, and must not be learnt first."""
     try:
-        if job.edit:
-            job.edit.apply(Phrase(0.0, read_audio(job.song.audio, ANALYSIS_RATE).duration, ""), job.phone_set)
+        phrases = teaching(job.edits, job.phone_set)
+        seconds = read_audio(job.song.audio, ANALYSIS_RATE).duration if phrases else 0
+        for phrase in phrases:
+            check_fit(job.song.audio, phrase, seconds)
     except InputError:
-        return False
-    return True
+        return None
+    return phrases
 
 
 def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettings, reporter: Reporter) -> None:
     """Adapt the shipped model to songs that have been segmented, with their corrections as truth."""
-    if not (labelled := [job for job in jobs if (job.sheet or job.edit) and _edit_fits(job)]):
+    labelled = [(job, truth) for job in jobs if (job.sheet or job.edits) and (truth := _truth(job)) is not None]
+    if not labelled:
         return
     from svsprep.align.adaptation import AdaptationSong, AdaptSettings, adapt
     from svsprep.align.model import AcousticModel
 
     songs = [
-        AdaptationSong(
-            job.song.audio,
-            job.sheet or Sheet(()),
-            read_segments(work.files(job.song.name).segments),
-            (job.edit.read(job.phone_set),) if job.edit else (),
-        )
-        for job in labelled
+        AdaptationSong(job.song.audio, job.sheet or Sheet(()), read_segments(work.files(job.song.name).segments), truth)
+        for job, truth in labelled
     ]
     adapting = AdaptSettings(front_end=settings.front_end)
-    model = adapt(AcousticModel.load(SHIPPED_MODEL), songs, labelled[0].phone_set, adapting, reporter)
+    model = adapt(AcousticModel.load(SHIPPED_MODEL), songs, jobs[0].phone_set, adapting, reporter)
     if model is None:  # so that it adapts once the sheets are put right
         return
     new, old = (work.root / f".{uuid.uuid4().hex}.partial" for _ in range(2))

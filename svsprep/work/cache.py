@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pydantic
 
+from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.files import file_digest, replacing, write_text
 from svsprep.core.progress import Reporter
 from svsprep.work.folder import WorkFolder
@@ -31,8 +32,8 @@ def code_key(*modules: str) -> str:
 
 
 def _fingerprint(path: Path) -> str:
-    """Nobody corrects a clip's audio by hand, and reading it all would make a rerun slow."""
-    return str(path.stat().st_size) if path.suffix == ".wav" else file_digest(path)
+    """Nobody corrects a work folder's audio by hand, and reading it all would make a rerun slow."""
+    return str(path.stat().st_size) if path.suffix in AUDIO_SUFFIXES else file_digest(path)
 
 
 class _Record(pydantic.BaseModel):
@@ -66,8 +67,12 @@ class Stamp:
         paths = {self.work.root / name: fingerprint for name, fingerprint in record.files.items()}
         return {p: fingerprint for p, fingerprint in paths.items() if self.work.writes(p)}
 
-    def is_finished(self) -> bool:
-        return bool(self._read().key)
+    def key(self) -> str:
+        """Empty unless the step has finished."""
+        return self._read().key
+
+    def outputs(self) -> list[Path]:
+        return list(self._files(self._read()))
 
     def is_fresh(self, key: str) -> bool:
         record = self._read()

@@ -22,6 +22,16 @@ _INDEX_FILES = (TRANSCRIPTIONS, "splits.csv", "phones.tsv")
 _SHORT_DIGEST = 16
 
 
+def _identity(account: ledger.Ledger) -> str:
+    """The same for takes or clips of one song."""
+    return account.imported_from or content_key(sorted({word.word or word.phones for word in account.words}))
+
+
+def _corrected_by(job: Job) -> list[str]:
+    paths = [job.edits.file and job.edits.file.path, job.edits.corrections and job.work.corrections(job.song.name)]
+    return [f"Corrected by edits/{path.name}" for path in paths if path]
+
+
 class Collection:
     """The songs that have been aligned, with the split of every clip."""
 
@@ -37,7 +47,7 @@ class Collection:
         usable = {clip.song for clip in self.kept}
         digests = {name: "sha256:" + digest[:_SHORT_DIGEST] for name, digest in recordings.items()}
         candidates = [
-            splitting.Candidate(name, digests[name], content_key(sorted({w.word or w.phones for w in account.words})))
+            splitting.Candidate(name, digests[name], _identity(account))
             for name, account in self.ledgers.items()
             if name in usable
         ]
@@ -58,7 +68,7 @@ class Collection:
     def write(self, until: Stage, failures: Mapping[str, str], remarks: Sequence[str], reporter: Reporter) -> None:
         """Bring the outputs up to date as far as `until`, and remove later ones that this makes stale."""
         work, lexicon = self._work, self._settings.lexicon
-        tables = content_key([job.keys["align"] for job in self._jobs], self.splits, code_key("work/collection.py"))
+        tables = content_key([job.keys["label"] for job in self._jobs], self.splits, code_key("work/collection.py"))
         index = content_key(tables, [job.keys["clips"] for job in self._jobs], lexicon and file_digest(lexicon))
         report = content_key(index, failures, remarks, code_key("report"))
         index_files = [work.dataset / name for name in (*_INDEX_FILES, *(["lexicon.tsv"] if lexicon else []))]
@@ -83,7 +93,10 @@ class Collection:
         write_pronunciation_counts(self._work.pronunciations, labels)
 
     def _write_index(self) -> None:
-        entries = [ClipEntry(clip.id, clip.song, self.splits[clip.id]) for clip in self.kept]
+        entries = [
+            ClipEntry(clip.id, self.ledgers[clip.song].imported_from or clip.song, self.splits[clip.id])
+            for clip in self.kept
+        ]
         write_index(self._work.dataset, entries, self._phone_set, self._settings.lexicon)
 
     def _write_report(self, failures: Mapping[str, str], remarks: Sequence[str]) -> None:
@@ -105,7 +118,7 @@ class Collection:
                     tuple(read_segments(files.segments)),
                     unsung=tuple(word.word for word in account.words if word.reason == ledger.NOT_SUNG),
                     unknown=tuple(word.word for word in account.words if word.reason == ledger.NO_PRONUNCIATION),
-                    remarks=(f"Corrected by edits/{job.edit.path.name}",) if job.edit else (),
+                    remarks=(*_corrected_by(job), *account.remarks),
                 )
             )
         write_report(self._work.report, Report(tuple(songs), self._phone_set, failures, tuple(remarks)))

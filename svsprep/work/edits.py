@@ -1,10 +1,12 @@
-"""Labels that the user has corrected, under `edits/`. No stage writes over them."""
+"""Finding what the user has corrected, under `edits/`. No stage writes over it."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from svsprep.clips.records import Status
 from svsprep.core.errors import InputError
 from svsprep.core.files import file_digest, read_text, write_text
 from svsprep.core.phones import PhoneSet
@@ -14,16 +16,19 @@ from svsprep.formats.lab import read_lab
 from svsprep.formats.records import read_phrase
 from svsprep.formats.textgrid import read_textgrid
 from svsprep.formats.tiers import phrase_tiers
-from svsprep.work.cache import Stamp
+from svsprep.work.cache import Stamp, content_key
+from svsprep.work.corrections import Correction, check_phones, outline, read_corrections
 from svsprep.work.folder import WorkFolder
 from svsprep.work.songs import listed, name_of
 
-_SUFFIXES = (".textgrid", ".lab")
+_LABEL_SUFFIXES = (".textgrid", ".lab")
 _OVERHANG_S = 0.1  # decoders disagree by less than this about a file's length
 
 
 @dataclass(frozen=True)
-class Edit:
+class LabelFile:
+    """A TextGrid or `.lab` from another editor."""
+
     path: Path
     digest: str
 
@@ -33,64 +38,102 @@ class Edit:
             return read_lab(self.path, phone_set, guide)
         return read_textgrid(self.path, phone_set)
 
-    def apply(self, aligned: Phrase, phone_set: PhoneSet) -> Phrase:
-        """The correction for the time that it covers, and the aligner's labels for the rest."""
-        edit = self.read(phone_set, aligned)
-        last = max((item.end for item in edit.syllables + edit.unwritten + edit.breaths), default=0)
-        if last > aligned.end + _OVERHANG_S or edit.start < -TOUCHING_S:
-            cause = f"has labels from {edit.start:.2f} to {last:.2f} s, but the recording lasts {aligned.end:.2f} s"
-            raise InputError(self.path, cause)
-        before, after = aligned.cut("", aligned.start, edit.start), aligned.cut("", edit.end, aligned.end)
-        # A word that the correction covers only in part has no labels that can be trusted.
-        whole = set(aligned.words)
-        torn = [
-            Span(max(word.start, part.start), min(word.end, part.end))
-            for part in (before, after)
-            for word in part.words
-            if word not in whole or word.start < part.start - TOUCHING_S or word.end > part.end + TOUCHING_S
-        ]
-        head = tuple(word for word in before.words if word in whole and word.end <= edit.start + TOUCHING_S)
-        tail = tuple(word for word in after.words if word in whole and word.start >= edit.end - TOUCHING_S)
-        words = list(head)
-        for part in (edit.words, tail):
-            shift = words[-1].line + 1 - part[0].line if words and part else 0
-            words += [replace(word, line=word.line + shift) for word in part]
-        unwritten = [*before.unwritten, *edit.unwritten, *after.unwritten, *torn]
-        return replace(
-            aligned,
-            end=max(aligned.end, last),
-            words=tuple(words),
-            breaths=before.breaths + edit.breaths + after.breaths,
-            unwritten=tuple(sorted(unwritten, key=lambda span: span.start)),
-        )
+
+def check_fit(path: Path, phrase: Phrase, seconds: float) -> None:
+    last = max((item.end for item in phrase.syllables + phrase.unwritten + phrase.breaths), default=0)
+    if last > seconds + _OVERHANG_S or phrase.start < -TOUCHING_S:
+        cause = f"has labels from {phrase.start:.2f} to {last:.2f} s, but the recording lasts {seconds:.2f} s"
+        raise InputError(path, cause)
 
 
-def find_edits(work: WorkFolder, recordings: Mapping[str, str]) -> tuple[dict[str, Edit], list[str]]:
-    """Each song's correction, and remarks on those that cannot be applied. `recordings` has the songs' digests."""
-    seen_path = work.edits / ".recordings.json"  # the recording that each correction was first seen with
+def shared_span(first: Span, second: Span) -> Span | None:
+    shared = Span(max(first.start, second.start), min(first.end, second.end))
+    return shared if shared.duration > TOUCHING_S else None
+
+
+@dataclass(frozen=True)
+class Edits:
+    """All that corrects one song as it is now recorded."""
+
+    file: LabelFile | None = None
+    corrections: tuple[Correction, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.file or self.corrections)
+
+    @property
+    def digest(self) -> str:
+        return content_key(self.file and self.file.digest, self.corrections) if self else ""
+
+    def standing(self, filed: Phrase | None) -> list[Correction]:
+        """Without the clips that the label file, read as `filed`, has changed since they were reviewed."""
+
+        def stands(clip: Correction) -> bool:
+            if filed is None or clip.status is Status.DROPPED or not (span := shared_span(filed, clip.phrase)):
+                return True
+            return outline(filed, span) in (clip.replaces, outline(clip.phrase, span))
+
+        return list(filter(stands, self.corrections))
+
+
+@dataclass
+class FoundEdits:
+    by_song: dict[str, Edits] = field(default_factory=dict)
+    faults: dict[str, InputError] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)  # on what cannot be applied
+
+
+def find_edits(
+    work: WorkFolder, recordings: Mapping[str, str], phone_set: PhoneSet, earlier: Mapping[str, str] | None = None
+) -> FoundEdits:
+    """`recordings` has the songs' digests. A new label file is taken to be of the recording in `earlier`, if any."""
+    seen_path = work.edits / ".recordings.json"  # the recording that each label file was first seen with
     try:
         seen = dict(json.loads(read_text(seen_path))) if seen_path.exists() else {}
     except (ValueError, TypeError) as error:
         raise InputError(seen_path, "is damaged; remove it to apply every correction as it stands") from error
-    known = len(seen)
-    edits: dict[str, Edit] = {}
-    remarks, orphans = [], []
+    known, found = len(seen), FoundEdits()
+    label_files, reviewed, orphans = defaultdict(list), set(), []
     for name, path in _edit_files(work):
-        if name not in recordings or path.suffix.lower() not in _SUFFIXES:
-            orphans.append(name + path.suffix)
-            continue
-        if name in edits:
-            raise InputError(path, f"corrects the same song as {edits[name].path.name}; keep one of them")
-        edit = Edit(path, file_digest(path))
-        if seen.setdefault(f"{edit.digest} {name}", recordings[name]) == recordings[name]:
-            edits[name] = edit
+        if name in recordings and path.suffix.lower() in _LABEL_SUFFIXES:
+            file = LabelFile(path, file_digest(path))
+            if (
+                seen.setdefault(f"{file.digest} {name}", (earlier or {}).get(name) or recordings[name])
+                == recordings[name]
+            ):
+                label_files[name].append(file)
+            else:
+                found.remarks.append(
+                    f"{path} is not applied: the recording has changed since. Correct it again to apply it"
+                )
+        elif name in recordings and path.suffix == ".json":
+            reviewed.add(name)
         else:
-            remarks.append(f"{path} is not applied: the recording has changed since. Correct it again to apply it")
+            orphans.append(name + path.suffix)
+    for name in sorted({*label_files, *reviewed}):
+        path = work.corrections(name)
+        try:
+            every = read_corrections(path)
+            current = tuple(clip for clip in every if clip.recording == recordings[name])
+            check_phones(path, current, phone_set)
+            found.by_song[name] = Edits(_only(label_files[name]), current)
+        except InputError as error:
+            found.faults[name] = error
+            continue
+        if stale := len(every) - len(current):
+            count = f"{stale} of its {len(every)} clips" if current else "it"
+            found.remarks.append(f"{path} is kept, but {count} is not applied: the recording has changed since")
     if len(seen) > known:
         write_text(seen_path, json.dumps(seen, indent=1) + "\n")
     if orphans:
-        remarks.append(f"In edits/, but not the NAME.TextGrid or NAME.lab of any song: {listed(orphans)}")
-    return edits, remarks
+        found.remarks.append(f"In edits/, but not the .json, .TextGrid or .lab of any song: {listed(orphans)}")
+    return found
+
+
+def _only(files: list[LabelFile]) -> LabelFile | None:
+    if files[1:]:
+        raise InputError(files[1].path, f"corrects the same song as {files[0].path.name}; keep one of them")
+    return files[0] if files else None
 
 
 def _edit_files(work: WorkFolder) -> list[tuple[str, Path]]:
@@ -103,15 +146,18 @@ def _edit_files(work: WorkFolder) -> list[tuple[str, Path]]:
     ]
 
 
-def adopt_changed_textgrids(work: WorkFolder, songs: list[str], phone_set: PhoneSet, reporter: Reporter) -> None:
+def changed_textgrids(work: WorkFolder, songs: Iterable[str]) -> list[str]:
+    """The songs whose TextGrid in `align/` has been written to, and which have no label file in `edits/`."""
+    corrected = {name for name, path in _edit_files(work) if path.suffix.lower() in _LABEL_SUFFIXES}
+    return [s for s in songs if s not in corrected and Stamp(work, "label", s).was_changed(work.files(s).textgrid)]
+
+
+def adopt_changed_textgrids(work: WorkFolder, songs: Iterable[str], phone_set: PhoneSet, reporter: Reporter) -> None:
     """People correct a TextGrid where they find it. Move such a one to `edits/`, if the song has none there."""
-    corrected = {name for name, path in _edit_files(work) if path.suffix.lower() in _SUFFIXES}
-    for song in songs:
+    for song in changed_textgrids(work, songs):
         files = work.files(song)
-        if song in corrected or not Stamp(work, "align", song).was_changed(files.textgrid):
-            continue
         try:
-            if _outline(read_textgrid(files.textgrid, phone_set)) == _outline(read_phrase(files.labels)):
+            if _starts(read_textgrid(files.textgrid, phone_set)) == _starts(read_phrase(files.labels)):
                 continue
         except InputError as error:
             reporter.message(str(error))
@@ -122,6 +168,6 @@ def adopt_changed_textgrids(work: WorkFolder, songs: list[str], phone_set: Phone
         reporter.message(f"{files.textgrid} was corrected by hand, so it is now {target}. Go on correcting it there")
 
 
-def _outline(phrase: Phrase) -> list[tuple[str, float]]:
+def _starts(phrase: Phrase) -> list[tuple[str, float]]:
     tiers = phrase_tiers(phrase)
     return [(interval.text, round(interval.start, 4)) for interval in tiers["words"] + tiers["phones"]]

@@ -11,6 +11,7 @@ import filelock
 
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
+from svsprep.core.progress import SILENT, Reporter
 
 FORMAT_VERSION = 1
 MARKER = "svsprep-work.json"
@@ -25,6 +26,8 @@ class SongFiles:
     pitch: Path
     notes: Path
     midi: Path
+    take: Path
+    draft: Path
     labels: Path  # the aligned phrase, with the confidences that a TextGrid loses
     ledger: Path
     score: Path  # the same phrase with its notes and tuning
@@ -35,6 +38,8 @@ class WorkFolder:
         self.root = root
         self.aligner, self.dataset, self.edits = root / "aligner", root / "dataset", root / "edits"
         self.cache, self.replaced = root / ".cache", self.edits / "replaced-outputs"
+        self.audio, self.lexicon = self.cache / "audio", self.cache / "lexicon.tsv"  # copies of the user's files
+        self.last_run = self.cache / "last-run.json"
         self.clips, self.words, self.pronunciations, self.splits, self.report = (root / name for name in _FILES)
 
     def files(self, song: str) -> SongFiles:
@@ -44,10 +49,15 @@ class WorkFolder:
             pitch=self.root / f"pitch/{song}.csv",
             notes=self.root / f"notes/{song}.csv",
             midi=self.root / f"notes/{song}.mid",
+            take=self.cache / f"takes/{song}.json",
+            draft=self.cache / f"drafts/{song}.json",
             labels=self.cache / f"labels/{song}.json",
             ledger=self.cache / f"ledgers/{song}.json",
             score=self.cache / f"scores/{song}.json",
         )
+
+    def corrections(self, song: str) -> Path:
+        return self.edits / f"{song}.json"
 
     def writes(self, path: Path) -> bool:
         """Whether svsprep may replace or remove `path`."""
@@ -56,23 +66,29 @@ class WorkFolder:
 
     def recordings(self) -> dict[str, str]:
         """The digest of each song's recording, as of the last run."""
+        return self._state()[0]
+
+    def is_imported(self) -> bool:
+        return self._state()[1]
+
+    def _state(self) -> tuple[dict[str, str], bool]:
         marker = self.root / MARKER
         try:
             state = json.loads(read_text(marker))
             if state["format"] > FORMAT_VERSION:
                 raise InputError(self.root, f"has format {state['format']}, which needs a newer svsprep")
-            return dict(state["recordings"])
+            return dict(state["recordings"]), bool(state.get("imported"))
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(marker, "is damaged; restore it, or copy edits/ to a new work folder") from error
 
-    def record(self, recordings: dict[str, str], settings: dict[str, object]) -> None:
-        state = {"format": FORMAT_VERSION, "settings": settings, "recordings": recordings}
+    def record(self, recordings: dict[str, str], settings: dict[str, object], *, imported: bool = False) -> None:
+        state = {"format": FORMAT_VERSION, "imported": imported, "settings": settings, "recordings": recordings}
         write_text(self.root / MARKER, json.dumps(state, indent=1) + "\n")
 
 
 @contextmanager
-def open_work(root: Path) -> Iterator[WorkFolder]:
-    """The folder, made if need be, for this process alone."""
+def open_work(root: Path, *, wait: bool = False, reporter: Reporter = SILENT) -> Iterator[WorkFolder]:
+    """The folder, made if need be, for this caller alone."""
     work = WorkFolder(root)
     if root.is_file():
         raise InputError(root, "is a file, not a folder")
@@ -84,7 +100,10 @@ def open_work(root: Path) -> Iterator[WorkFolder]:
     try:
         lock = filelock.FileLock(root / ".lock").acquire(blocking=False)
     except filelock.Timeout:
-        raise InputError(root, "is in use by another svsprep command") from None
+        if not wait:
+            raise InputError(root, "is in use by another svsprep command") from None
+        reporter.message(f"Waiting for another svsprep command to finish with {root}")
+        lock = filelock.FileLock(root / ".lock").acquire()
     with lock:
         if not (root / MARKER).exists():
             work.record({}, {})

@@ -40,6 +40,8 @@ class Ledger:
     clips: tuple[Clip, ...]
     words: tuple[WordEntry, ...] = ()
     wrong_sheet: bool = False
+    imported_from: str = ""
+    remarks: tuple[str, ...] = ()
 
     def sung_seconds(self, regions: Sequence[Span]) -> float:
         """The time in a sung region or in a word, since a soft syllable may lie outside every region."""
@@ -89,7 +91,7 @@ def account_for_words(
     """Every word as sung, and then every word of the sheet that never was."""
     written = [(line, word) for line in sheet.lines for word in line.words]
     for word, place in zip(phrase.words, places, strict=True):
-        clip = max(clips[overlapping(clips, word)], key=lambda clip: clip.status is not Status.KEPT)
+        clip = max(clips[overlapping(clips, word)] or clips, key=lambda clip: clip.status is not Status.KEPT)
         line = None if place is None else written[place][0].number
         phones = " ".join(phone.label for phone in word.phones)
         yield WordEntry(

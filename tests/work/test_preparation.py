@@ -1,21 +1,17 @@
 """The work folder from end to end. Most tests give the true labels in the aligner's place, to know what to expect."""
 
-import csv
 import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
+from projects import Project, demo_songs, nudged
 
 from svsprep import api
-from svsprep.align import adaptation, aligner
 from svsprep.core.errors import SvsprepError
-from svsprep.demo import write_demo_songs
 from svsprep.formats.dataset import read_dataset
 from svsprep.formats.lab import write_lab
 from svsprep.formats.textgrid import read_textgrid, write_textgrid
@@ -27,70 +23,12 @@ PHONE_SET = load_language().phone_set
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    return write_demo_songs(tmp_path_factory.mktemp("demo"), songs=2, lines=2)
-
-
-class Project:
-    """Two songs, `a` and `b`, with a record of what was aligned and adapted."""
-
-    def __init__(self, folder, demo):
-        self.songs, self.work, self.demo = folder / "songs", folder / "work", demo
-        self.aligned, self.adapted = [], []
-        self.add("a", 0)
-        self.add("b", 1)
-
-    def add(self, name, index):
-        (self.songs / name).parent.mkdir(parents=True, exist_ok=True)
-        samples, rate = soundfile.read(self.demo[index].audio)
-        soundfile.write(self.songs / f"{name}.wav", samples, rate)
-        shutil.copy(self.demo[index].sheet, self.songs / f"{name}.txt")
-
-    def align_song(self, id, audio, sheet, regions, phone_set, model):
-        self.aligned.append(id)
-        truth = min((song.phrase for song in self.demo), key=lambda phrase: abs(phrase.end - audio.duration))
-        texts = [word.text for word in sheet.words]
-        wrong = texts[0] != truth.words[0].text
-        phrase = replace(truth, id=id, notes=(), words=() if wrong else truth.words)
-        sung, unsung = range(len(phrase.words)), range(len(phrase.words), len(texts))
-        return SimpleNamespace(phrase=phrase, sheet_words=tuple(sung), unsung=tuple(unsung), wrong_sheet=wrong)
-
-    def adapt(self, model, songs, phone_set, settings, reporter):
-        self.adapted.append(songs)
-        return model
-
-    def run(self, until=api.Stage.SCORE, source="", **settings):
-        self.aligned.clear()
-        settings = {"adapt": False, "jobs": 1, "pitch": "praat", "notes": "paper"} | settings
-        return api.prepare(self.songs / source, self.work, api.PrepareSettings(**settings), until=until)
-
-    def table(self, name):
-        with (self.work / name).open(encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file))
-
-    def contents(self):
-        return {p.relative_to(self.work): p.read_bytes() for p in self.work.rglob("*") if p.is_file()}
-
-    def first_boundary(self, song):
-        return (
-            next(clip for clip in read_dataset(self.work).clips if clip.song == song).phrase.words[0].phones[0].duration
-        )
+    return demo_songs(tmp_path_factory)
 
 
 @pytest.fixture
 def project(tmp_path, demo, monkeypatch):
-    project = Project(tmp_path, demo)
-    monkeypatch.setattr(aligner, "align_song", project.align_song)
-    monkeypatch.setattr(adaptation, "adapt", project.adapt)
-    return project
-
-
-def nudged(phrase, seconds=0.02):
-    """With its first boundary between phones moved."""
-    word = phrase.words[0]
-    first, second, *rest = word.syllables[0].phones
-    phones = (replace(first, end=first.end + seconds), replace(second, start=second.start + seconds), *rest)
-    word = replace(word, syllables=(replace(word.syllables[0], phones=phones), *word.syllables[1:]))
-    return replace(phrase, words=(word, *phrase.words[1:]))
+    return Project(tmp_path, demo).with_true_labels(monkeypatch)
 
 
 def command(*arguments):
@@ -230,7 +168,7 @@ def test_a_correction_wins_and_teaches_the_aligner_which_adapts_once(project, su
     saved = edit.read_bytes()
     project.run(adapt=True)
     assert project.first_boundary("a") == pytest.approx(before + 0.02, abs=1e-4)
-    assert project.aligned == ["a"] and len(project.adapted) == 1
+    assert not project.aligned and len(project.adapted) == 1
     assert [row["word"] for row in project.table("words.csv") if row["song"] == "a"] == corrected.text.split()
     project.run(adapt=True, readapt=True)
     assert [len(song.corrected) for song in project.adapted[1]] == [1, 0]

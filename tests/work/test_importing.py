@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from phrases import milliseconds
+from projects import demo_songs, nudged
+
+from svsprep import api
+from svsprep.api.preparation import import_recordings
+from svsprep.core.audio import read_audio
+from svsprep.core.errors import InputError
+from svsprep.core.f0 import praat_pitch
+from svsprep.formats.dataset import read_dataset
+from svsprep.formats.lab import write_lab
+from svsprep.formats.tables import read_pitch
+from svsprep.text.sounds import PHONE_SET
+from svsprep.work.importing import LabelledRecording
+from svsprep.work.reopening import apply_corrections
+
+
+@pytest.fixture(scope="module")
+def recordings(tmp_path_factory):
+    """The first has notes that are not those sung; the second is the end of a file, with no notes."""
+    first, second = demo_songs(tmp_path_factory)
+    notes = tuple(replace(note, midi=note.midi + 3) for note in first.phrase.notes)
+    start = round(next(word.start for word in second.phrase.words if word.line == 1) - 0.2, 2)
+    tail = replace(second.phrase.cut("गीत 2.b", start, second.phrase.end), notes=())
+    given = replace(first.phrase, id="2001", notes=notes, caption="as given")
+    return [
+        LabelledRecording(first.audio, given, praat_pitch(read_audio(first.audio)), "20", "test"),
+        LabelledRecording(second.audio, tail, praat_pitch(read_audio(second.audio))),
+    ]
+
+
+def test_clips_keep_their_ids_audio_phones_and_notes_or_gain_notes(recordings, tmp_path):
+    missing = LabelledRecording(tmp_path / "gone.wav", replace(recordings[0].phrase, id="gone"))
+    result = import_recordings([*recordings, missing], PHONE_SET, tmp_path / "work", jobs=1)
+    assert list(result.failures) == ["gone"] and result.usable
+    clips = read_dataset(tmp_path / "work").clips
+    assert [(c.phrase.id, c.song, c.split) for c in clips] == [("2001", "20", "test"), ("गीत 2.b", "गीत 2.b", "train")]
+    for clip, recording in zip(clips, recordings, strict=True):
+        given = recording.phrase
+        assert milliseconds(clip.phrase.phones, "label") == milliseconds(given.shifted(-given.start).phones, "label")
+        assert np.array_equal(
+            read_audio(clip.audio).samples, read_audio(recording.audio).cut(given.start, given.end).samples
+        )
+    assert clips[0].phrase == recordings[0].phrase
+    assert read_pitch(clips[0].pitch).f0 == pytest.approx(recordings[0].pitch.f0, abs=0.01)
+    assert sum(not note.slur for note in clips[1].phrase.notes) == len(clips[1].phrase.syllables)
+
+
+def test_a_correction_keeps_the_given_notes_and_survives_importing_again(recordings, tmp_path):
+    import_recordings(recordings, PHONE_SET, tmp_path, jobs=1)
+    write_lab(tmp_path / "edits/2001.lab", corrected := nudged(recordings[0].phrase))
+    apply_corrections(tmp_path)
+    assert import_recordings(recordings, PHONE_SET, tmp_path, jobs=1).reused == 2
+    phrase = read_dataset(tmp_path).clips[0].phrase
+    assert milliseconds(phrase.phones, "label") == milliseconds(corrected.phones, "label")
+    assert [note.midi for note in phrase.notes] == [note.midi for note in corrected.notes]
+    assert (phrase.id, phrase.text) == ("2001", "as given")
+
+    with pytest.raises(InputError, match="imported set"):
+        api.prepare(recordings[0].audio, tmp_path)
+    with pytest.raises(InputError, match="other songs"):
+        import_recordings([replace(recordings[0], phrase=replace(phrase, id="other"))], PHONE_SET, tmp_path)
+
+
+@pytest.mark.parametrize("id", ["../up", "", ".hidden", "a|b", "2001"])
+def test_ids_must_be_plain_and_unique(recordings, tmp_path, id):
+    other = replace(recordings[1], phrase=replace(recordings[1].phrase, id=id))
+    with pytest.raises(InputError, match="has the id"):
+        import_recordings([recordings[0], other], PHONE_SET, tmp_path)
