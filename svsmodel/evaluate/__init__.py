@@ -1,0 +1,1 @@
+"""Measuring voices against their singer's recordings."""

@@ -1,0 +1,63 @@
+"""The folder that an evaluation writes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from svsprep.core.audio import Audio
+from svsprep.core.errors import InputError
+from svsprep.core.files import write_text
+
+_PEAK = 0.98
+
+
+@dataclass(frozen=True)
+class EvaluationFolder:
+    path: Path
+
+    @property
+    def results(self) -> Path:
+        return self.path / "evaluation.json"
+
+    @property
+    def tables(self) -> Path:
+        return self.path / "tables.md"
+
+    @property
+    def page(self) -> Path:
+        return self.path / "index.html"
+
+    @property
+    def listening(self) -> Path:
+        """All that listeners may see."""
+        return self.path / "listening"
+
+    @property
+    def listening_key(self) -> Path:
+        return self.path / "listening-key.json"
+
+    def check_free(self, overwrite: bool) -> None:
+        if self.results.is_file():
+            if not overwrite:
+                raise InputError(self.path, "holds an earlier evaluation; name another folder, or add --overwrite")
+        elif self.path.is_file() or any(self.path.glob("[!.]*")):
+            raise InputError(self.path, "is in use, and is not an evaluation; name a new folder")
+
+    def clear(self) -> None:
+        """Removes only what an evaluation writes, so that ratings saved here are kept."""
+        ours = ("audio/*.flac", "figures/*.png", "listening/audio/*.flac", "listening/index.html")
+        for path in (*(path for pattern in ours for path in self.path.glob(pattern)), self.page, self.listening_key):
+            path.unlink(missing_ok=True)
+
+
+def playable(audio: Audio) -> Audio:
+    """Turned down only if it would clip."""
+    return Audio(audio.samples * (_PEAK / np.abs(audio.samples).max(initial=_PEAK)), audio.rate)
+
+
+def write_html(path: Path, template: str, **values: object) -> None:
+    loader = jinja2.PackageLoader("svsmodel.evaluate")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    write_text(path, environment.get_template(template).render(values))

@@ -1,0 +1,40 @@
+"""What an evaluation is asked to do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from svsmodel.data.features import Recording
+from svsmodel.folder import VoiceCard
+from svsmodel.voice import SingOptions, Voice
+from svsprep.core.phones import PhoneSet
+
+Boundary = int | Literal["kl", "dynamic"]
+
+
+@dataclass(frozen=True)
+class System:
+    """A voice and a way of singing with it: one row of each table."""
+
+    name: str
+    card: VoiceCard
+    load: Callable[[], Voice]  # is sent to workers
+    options: SingOptions
+    swept_from: str | None = None  # the system whose boundary it changes
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    read: Callable[[], Recording]  # is sent to workers
+
+
+@dataclass(frozen=True)
+class Plan:
+    phone_set: PhoneSet
+    given_f0: bool = False
+    griffin_lim: bool = True
+    suite: bool = True
+    beyond_range: bool = True
+    examples: int = 6  # clips that are also played, drawn and transposed
+    jobs: int | None = None
