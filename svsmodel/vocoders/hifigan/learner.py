@@ -1,0 +1,113 @@
+"""One step for the generator and its discriminators. Nothing in it makes the host wait for a GPU."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
+
+from svsmodel.vocoders.hifigan.discriminators import Discriminators
+from svsmodel.vocoders.hifigan.generator import Generator
+from svsmodel.vocoders.hifigan.layers import add_weight_norm
+from svsmodel.vocoders.hifigan.losses import MelError, adversarial_loss, discriminator_loss, feature_loss
+from svsmodel.vocoders.hifigan.replay import ReplayedStep
+from svsmodel.vocoders.hifigan.segments import split_rows
+from svsmodel.vocoders.hifigan.settings import VocoderSettings
+from svsprep.core.precision import has_fast_bf16
+
+LOSSES = ("mel", "adversarial", "feature", "discriminator")
+_LARGEST_GRADIENT = 1000.0
+
+
+class _Player:
+    """A network with its optimiser."""
+
+    def __init__(self, network: nn.Module, device: torch.device) -> None:
+        self.network = network.to(device)
+        self._parameters = list(network.parameters())
+        self._optimizer = torch.optim.AdamW(
+            self._parameters, betas=(0.8, 0.99), fused=True, capturable=device.type == "cuda"
+        )
+
+    def descend(self, loss: Tensor, rate: Tensor) -> None:
+        """Changes nothing if the gradient is not finite."""
+        self._optimizer.zero_grad()
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(self._parameters, _LARGEST_GRADIENT)
+        vars(self._optimizer)["found_inf"] = (~norm.isfinite()).float()  # as GradScaler tells a fused optimiser
+        self._optimizer.param_groups[0]["lr"] = rate
+        self._optimizer.step()
+
+    def state(self) -> dict[str, Tensor]:
+        moments = self._optimizer.state_dict()["state"]
+        return self.network.state_dict() | {
+            f"{index}:{name}": tensor for index, state in moments.items() for name, tensor in state.items()
+        }
+
+    def restore(self, tensors: Mapping[str, Tensor]) -> None:
+        self.network.load_state_dict({key: tensor for key, tensor in tensors.items() if ":" not in key})
+        moments: dict[int, dict[str, Tensor]] = {}
+        for key in (key for key in tensors if ":" in key):
+            index, name = key.split(":")
+            moments.setdefault(int(index), {})[name] = tensors[key]
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+
+
+class GanLearner:
+    """Only the discriminators use bf16: in the generator, its rounding would be noise in the audio."""
+
+    def __init__(self, generator: Generator, settings: VocoderSettings, device: torch.device) -> None:
+        add_weight_norm(generator)
+        self.generator, self._settings, self._device = generator, settings, device
+        self._players = {"generator": _Player(generator, device)}
+        self._dtype = (
+            torch.bfloat16 if settings.training.precision == "auto" and has_fast_bf16(device) else torch.float32
+        )
+        # Over the whole band, or nothing would hold down what lies outside the voice's mel.
+        self._mel_error = MelError(settings.mel.model_copy(update={"low_hz": 0, "high_hz": settings.mel.rate / 2})).to(
+            device
+        )
+        self._rate = torch.zeros((), device=device)
+        self._step = self._fast(partial(self._learn, None))
+
+    def add_discriminators(self) -> None:
+        critics = self._players["discriminators"] = _Player(Discriminators(self._settings.discriminator), self._device)
+        self._step = self._fast(partial(self._learn, critics))
+
+    def step(self, rows: Tensor, rate: float) -> Tensor:
+        """The first of LOSSES, or with discriminators all of them, still on the device."""
+        self._rate.fill_(rate)
+        if self._device.type == "cuda":
+            return self._step(rows.pin_memory().to(self._device, non_blocking=True))
+        return self._step(rows.to(self._device))
+
+    def state(self) -> dict[str, Tensor]:
+        return {f"{part}/{key}": t for part, player in self._players.items() for key, t in player.state().items()}
+
+    def restore(self, tensors: Mapping[str, Tensor]) -> None:
+        for part, player in self._players.items():
+            player.restore({key.partition("/")[2]: t for key, t in tensors.items() if key.startswith(f"{part}/")})
+
+    def _fast(self, step: Callable[[Tensor], Tensor]) -> Callable[[Tensor], Tensor]:
+        graphed = self._device.type == "cuda" and self._settings.training.cuda_graphs
+        return ReplayedStep(step, self._device) if graphed else step
+
+    def _learn(self, critics: _Player | None, rows: Tensor) -> Tensor:
+        training = self._settings.training
+        log_mel, tone, real = split_rows(rows, self._settings.mel)
+        made = self.generator.sample(log_mel, tone)
+        losses = [self._mel_error(made, real)]
+        total = training.mel_weight * losses[0]
+        if critics is not None:
+            judge = critics.network.requires_grad_(True)
+            scores = [verdict[-1].chunk(2) for verdict in judge(torch.cat([real, made.detach()]), self._dtype)]
+            judging = discriminator_loss(*zip(*scores, strict=True))
+            critics.descend(judging, self._rate)
+            judge.requires_grad_(False)
+            with parametrize.cached():
+                on_real, on_made = judge(real, self._dtype), judge(made, self._dtype)
+            losses += [adversarial_loss(on_made), feature_loss(on_real, on_made), judging]
+            total = total + losses[1] + training.feature_weight * losses[2]
+        self._players["generator"].descend(total, self._rate)
+        return torch.stack(losses).detach()

@@ -1,0 +1,74 @@
+"""Training a HiFi-GAN vocoder."""
+
+import time
+from pathlib import Path
+
+from svsmodel.devices import choose_device
+from svsmodel.folder import VoiceFolder
+from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
+from svsmodel.training.run import IfExists
+from svsmodel.vocoders.hifigan.folder import VocoderFolder
+from svsmodel.vocoders.hifigan.run import VocoderResult, train_hifigan
+from svsmodel.vocoders.hifigan.settings import VocoderSettings
+from svsprep.api.training import built_in_phone_sets, training_data
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.formats.dataset import read_dataset
+from svsprep.work.reopening import apply_corrections
+
+
+def _settings(folder: VocoderFolder, preset: str | None, voice: Path | None, overwrite: bool) -> VocoderSettings:
+    if preset is not None and voice is not None:
+        raise SvsprepError("choose either --preset or --voice")
+    earlier = folder.read_card().settings if not overwrite and folder.card.is_file() else None
+    if earlier and preset is None and voice is None:
+        return earlier
+    mel = (VoiceFolder(voice).read_card().settings if voice else preset_settings(preset or DEFAULT_PRESET)).mel
+    return earlier if earlier and earlier.mel == mel else VocoderSettings.for_mel(mel)
+
+
+def train_vocoder(
+    data: Path,
+    vocoder: Path,
+    *,
+    preset: str | None = None,
+    voice: Path | None = None,
+    source: str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    config: Path | None = None,
+    device: str = "auto",
+    seed: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    started: float | None = None,
+    reporter: Reporter = SILENT,
+) -> VocoderResult:
+    """Train HiFi-GAN for the mel of a preset or of a voice, or finish a run that was interrupted.
+
+    `source` is nsf, mini-nsf or plain. `minutes` counts from `started`, a reading of `time.monotonic`, or else from
+    this call. An earlier vocoder keeps whichever of its settings are not given.
+    """
+    started = time.monotonic() if started is None else started
+    if resume and overwrite:
+        raise SvsprepError("choose either --resume or --overwrite")
+    settings = _settings(VocoderFolder(vocoder), preset, voice, overwrite)
+    if config is not None:
+        changes = read_config(config)
+        if "mel" in changes:
+            raise InputError(config, "may not set the mel, which comes from --preset or --voice")
+        settings = changed(settings, changes, config)
+    if steps is not None:
+        settings = changed(settings, {"training": {"steps": steps, "minutes": None}}, "--steps")
+    if source is not None:
+        settings = changed(settings, {"generator": {"source": source}}, "--source")
+    for name, value in (("minutes", minutes), ("seed", seed)):
+        if value is not None:
+            settings = changed(settings, {"training": {name: value}}, f"--{name}")
+    chosen_device = choose_device(device)
+    apply_corrections(data, reporter)
+    clips = training_data(read_dataset(data, built_in_phone_sets()))
+    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
+    return train_hifigan(
+        clips, vocoder, settings, chosen_device, if_exists=if_exists, started=started, reporter=reporter
+    )
