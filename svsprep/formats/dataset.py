@@ -15,13 +15,16 @@ from svsprep.core.frames import to_frames
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase
 from svsprep.formats import tables
-from svsprep.formats.opencpop import find_phone_set, format_line, read_transcriptions, write_transcriptions
+from svsprep.formats.entries import choose_phone_set, is_plain_id, strict_phrases
+from svsprep.formats.faults import Faults, Kind
+from svsprep.formats.opencpop import format_line, parse_transcriptions, write_transcriptions
 from svsprep.formats.records import read_phrase, write_phrase
 from svsprep.text.lexicon import read_phone_set, write_phone_set
 
 TRANSCRIPTIONS = "transcriptions.txt"
 SPLITS = ("train", "valid", "test")
-_SPLITS_FILE, _PHONES_FILE, _LEXICON_FILE = "splits.csv", "phones.tsv", "lexicon.tsv"
+SPLITS_FILE, PHONES_FILE, LEXICON_FILE = "splits.csv", "phones.tsv", "lexicon.tsv"
+_SPLIT_COLUMNS = ("id", "song", "split")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class ClipEntry:
     id: str
     song: str
     split: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A line that puts a clip in a split."""
+
+    id: str
+    song: str | None  # None in Opencpop's lists, which have no such column
+    split: str | None
+    path: Path
+    line: int
 
 
 @dataclass(frozen=True)
@@ -68,23 +82,31 @@ def write_clip(folder: Path, phrase: Phrase, song_audio: Audio, song_pitch: Pitc
     write_phrase(record_path, phrase.shifted(-phrase.start))
 
 
-def _file_key(name: str) -> str:
+def file_key(name: str) -> str:
     """Windows and macOS may list a file's name in another case or Unicode form than it was given."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def copy_lexicon(folder: Path, lexicon: Path | None) -> None:
+    if lexicon is None:
+        (folder / LEXICON_FILE).unlink(missing_ok=True)
+    else:
+        write_text(folder / LEXICON_FILE, read_text(lexicon))
+
+
+def write_splits(folder: Path, entries: Iterable[ClipEntry]) -> None:
+    tables.write_table(folder / SPLITS_FILE, _SPLIT_COLUMNS, ((e.id, e.song, e.split) for e in entries))
+
+
 def write_index(folder: Path, entries: Sequence[ClipEntry], phone_set: PhoneSet, lexicon: Path | None = None) -> None:
     """Make the set hold exactly these clips, all written earlier. Any other that `write_clip` wrote is removed."""
-    write_phone_set(folder / _PHONES_FILE, phone_set)
-    if lexicon is None:
-        (folder / _LEXICON_FILE).unlink(missing_ok=True)
-    else:
-        write_text(folder / _LEXICON_FILE, read_text(lexicon))
-    tables.write_table(folder / _SPLITS_FILE, ("id", "song", "split"), ((e.id, e.song, e.split) for e in entries))
+    write_phone_set(folder / PHONES_FILE, phone_set)
+    copy_lexicon(folder, lexicon)
+    write_splits(folder, entries)
     write_transcriptions(folder / TRANSCRIPTIONS, (read_phrase(clip_files(folder, e.id)[2]) for e in entries))
-    listed = {_file_key(entry.id) for entry in entries}
+    listed = {file_key(entry.id) for entry in entries}
     for record in list(folder.glob("records/*.json")):
-        if _file_key(record.stem) not in listed:
+        if file_key(record.stem) not in listed:
             for path in clip_files(folder, record.stem):
                 path.unlink(missing_ok=True)
 
@@ -99,24 +121,25 @@ def _find_transcriptions(path: Path) -> Path:
     raise InputError(path, f"is not a data set: it has no {TRANSCRIPTIONS}. `svsprep prepare` makes one")
 
 
-def _split(cell: str) -> str:
-    return SPLITS[SPLITS.index(cell.strip().lower())]
+def read_listings(folder: Path, faults: Faults) -> tuple[Listing, ...]:
+    """Opencpop's `train.txt` and the like, then our table, which has the last word."""
+    listings = []
+    for split, path in ((split, folder / f"{split}.txt") for split in SPLITS):
+        with faults.catching():
+            lines = enumerate(read_text(path).split("\n") if path.is_file() else (), 1)
+            listings += [Listing(text.partition("|")[0].strip(), None, split, path, line) for line, text in lines]
+    path = folder / SPLITS_FILE
+    with faults.catching():
+        for line, cells, fault in tables.table_rows(path, _SPLIT_COLUMNS) if path.is_file() else ():
+            id, song, split = (tables.text(cells[column].strip()) for column in _SPLIT_COLUMNS)
+            if fault or split.lower() not in ("", *SPLITS):
+                faults.at(path, line).fatal(Kind.SPLITS, fault or f"{split!r} is not a valid split")
+            else:
+                listings.append(Listing(id, song, split.lower() or None, path, line))
+    return tuple(listing for listing in listings if is_plain_id(listing.id))
 
 
-def _read_splits(folder: Path) -> dict[str, tuple[str | None, str]]:
-    """Each clip's song and split, from our table or from Opencpop's `train.txt` and `test.txt`."""
-    if (folder / _SPLITS_FILE).is_file():
-        rows = tables.read_table(folder / _SPLITS_FILE, {"id": tables.text, "song": tables.text, "split": _split})
-        return {id: (song, split) for id, song, split in rows}
-    lists = {split: path for split in SPLITS if (path := folder / f"{split}.txt").is_file()}
-    return {
-        line.partition("|")[0].strip(): (None, split)
-        for split, path in lists.items()
-        for line in read_text(path).split("\n")
-    }
-
-
-def _with_record(phrase: Phrase, path: Path) -> Phrase:
+def with_record(phrase: Phrase, path: Path) -> Phrase:
     """The fuller record, unless someone has since changed the clip's line in the transcriptions."""
     if not path.is_file():
         return phrase
@@ -133,17 +156,18 @@ def read_dataset(folder: Path, known_phone_sets: Iterable[PhoneSet] = ()) -> Dat
     A set with no `phones.tsv` takes the first of `known_phone_sets` that has all of its phones, or else a guess.
     """
     transcriptions = _find_transcriptions(folder)
-    folder = transcriptions.parent
-    if (folder / _PHONES_FILE).is_file():
-        phone_set, guessed = read_phone_set(folder / _PHONES_FILE), False
+    folder, faults = transcriptions.parent, Faults()
+    entries = parse_transcriptions(transcriptions, faults)
+    if (folder / PHONES_FILE).is_file():
+        phone_set, guessed = read_phone_set(folder / PHONES_FILE), False
     else:
-        phone_set, guessed = find_phone_set(transcriptions, known_phone_sets)
-    splits, clips = _read_splits(folder), []
-    for phrase in read_transcriptions(transcriptions, phone_set):
+        phone_set, guessed = choose_phone_set(entries, known_phone_sets)
+    splits, clips = {row.id: (row.song or None, row.split) for row in read_listings(folder, faults)}, []
+    for phrase in strict_phrases(entries, phone_set, faults):
         audio, pitch, record = clip_files(folder, phrase.id)
         if not audio.is_file() and audio.with_suffix(".flac").is_file():
             audio = audio.with_suffix(".flac")
         song, split = splits.get(phrase.id, (None, None))
-        clips.append(DatasetClip(_with_record(phrase, record), audio, pitch if pitch.is_file() else None, song, split))
-    lexicon = folder / _LEXICON_FILE
+        clips.append(DatasetClip(with_record(phrase, record), audio, pitch if pitch.is_file() else None, song, split))
+    lexicon = folder / LEXICON_FILE
     return Dataset(folder, tuple(clips), phone_set, guessed, lexicon if lexicon.is_file() else None)

@@ -3,7 +3,7 @@
 import json
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -82,11 +82,21 @@ def _as_text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
+def _lyrics(segment: Mapping[str, object]) -> str:
+    """MakeDiffSinger fills `text` with the phones, and others put pauses and slur marks among the words."""
+    words, labels = (_as_text(segment.get(key)).split() for key in ("text", "ph_seq"))
+    return "" if words == labels else unicodedata.normalize("NFC", " ".join(w for w in words if w not in _NOT_LYRICS))
+
+
+def read_lyrics(path: Path) -> str:
+    return " ".join(filter(None, (_lyrics(segment) for _, _, segment in _objects(path))))
+
+
 def _resampled(f0: Sequence[float], step: float, seconds: float) -> PitchTrack | None:
     hz = np.array(f0)
     if not (known := np.flatnonzero(hz > 0)).size:
         return None
-    at = np.arange(to_frames(seconds) + 1) * FRAME_S / step
+    at = np.arange(int(to_frames(seconds)) + 1) * FRAME_S / step
     voiced = hz[np.minimum(np.rint(at), len(hz) - 1).astype(int)] > 0
     return bridge_gaps(np.exp(np.interp(at, known, np.log(hz[known]))) * voiced)
 
@@ -109,10 +119,8 @@ def _parse_segment(fields: dict[str, str], at: partial[Place], line: int, needs_
     if seconds > _LONGEST_SEGMENT_S:
         at("note_dur").fatal(Kind.UNREADABLE, f"lasts {seconds:.0f} s, past the limit of {_LONGEST_SEGMENT_S} s")
         return None
-    lyrics = fields.get("text", "").split()
-    lyrics = [] if lyrics == fields["ph_seq"].split() else [word for word in lyrics if word not in _NOT_LYRICS]
     pitch = _resampled(f0, numbers["f0_timestep"], seconds) if f0 else None
-    return _Written(line, numbers["offset"], unicodedata.normalize("NFC", " ".join(lyrics)), lists, pitch)
+    return _Written(line, numbers["offset"], _lyrics(fields), lists, pitch)
 
 
 def _parse(path: Path, faults: Faults, *, needs_durations: bool) -> list[_Written | None]:

@@ -14,6 +14,7 @@ from svsprep.formats.phone_guess import guess_phone_set
 from svsprep.formats.tiers import Interval, is_pause, phone_label
 
 _NOT_IN_ID = re.compile(r"[|/\\\n\r\0]")
+_NOT_A_PHONE = re.compile(r"[\s|]|^#")  # no phone table could hold it
 _LIKE_A_NOTE_S = 0.25  # consonants are mostly shorter
 
 
@@ -70,10 +71,12 @@ def tier_entry(path: Path, intervals: Sequence[Interval], build: Callable[[Phone
 def choose_phone_set(entries: Sequence[Entry], known: Iterable[PhoneSet] = ()) -> tuple[PhoneSet, bool]:
     """The first known set that has all of the entries' phones, or else a guess; and whether it is a guess."""
     labels = [phone.label for entry in entries for phone in entry.phones if not is_pause(phone.label)]
+    labels = [label for label in labels if not _NOT_A_PHONE.search(label)]
     for phone_set in known:
         if all(label in phone_set for label in labels):
             return phone_set, False
-    notes = [[label for label in note if not is_pause(label)] for entry in entries for note in entry.on_notes]
+    sung = set(labels)
+    notes = [[label for label in note if label in sung] for entry in entries for note in entry.on_notes]
     return guess_phone_set(labels, list(filter(None, notes))), True
 
 

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     RARE_PHONE = "rare-phone"
     DICTIONARY = "dictionary"
     MISSING_AUDIO = "missing-audio"
+    UNLABELLED = "unlabelled"
     AUDIO_LENGTH = "audio-length"
     CLIPPED_AUDIO = "clipped-audio"
     PITCH = "pitch"
@@ -89,7 +90,7 @@ class Place:
 
     def parse_list(self, text: str, name: str, parse: Callable[[str], T]) -> list[T] | None:
         """Items separated by spaces, or None if any is not valid."""
-        items, invalid = [], {}
+        items, invalid = [], dict[str, None]()
         for item in text.split():
             try:
                 items.append(parse(item))

@@ -15,7 +15,7 @@ from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import PAUSES, UNWRITTEN, Note, Phone, Phrase, Syllable, overlapping
-from svsprep.formats.entries import Entry, choose_phone_set, is_new_id, is_plain_id, strict_phrases
+from svsprep.formats.entries import Entry, is_new_id, is_plain_id, strict_phrases
 from svsprep.formats.faults import Faults, Kind, Place
 from svsprep.formats.melody import (
     REST,
@@ -147,9 +147,6 @@ def _check_slurs(phones: Sequence[Phone], slurs: Sequence[bool], spans: Iterable
         elif not slurs[first] and any(slurs[first:stop]):
             inner = phones[slurs.index(True, first)]
             at.error(Kind.SLURS, f"{_where([inner])} is marked as a slur, but is in the middle of a note")
-        elif repeats and not slurs[first] and stop - first == 1:
-            cause = f"{_where([phones[first]])} repeats the phone before it on a new note, but is not marked as a slur"
-            at.warning(Kind.SLURS, cause)
 
 
 def _parse_line(id: str, text: str, fields: Sequence[str], place: Place) -> Entry:
@@ -213,11 +210,3 @@ def read_transcriptions(path: Path, phone_set: PhoneSet) -> list[Phrase]:
     """Each phrase starts at 0. The format has no word spans, so each syllable is a word with no text."""
     faults = Faults()
     return strict_phrases(parse_transcriptions(path, faults), phone_set, faults)
-
-
-def find_phone_set(path: Path, known: Iterable[PhoneSet] = ()) -> tuple[PhoneSet, bool]:
-    """The first known set that has all of the file's phones, or else a guess; and whether it is a guess."""
-    faults = Faults()
-    entries = parse_transcriptions(path, faults)
-    faults.raise_fatal()
-    return choose_phone_set(entries, known)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import TOUCHING_S, Phrase
-from svsprep.formats.tiers import Interval, phrase_from_tiers, phrase_tiers
+from svsprep.formats.entries import Entry, tier_entry
+from svsprep.formats.faults import Faults, Kind
+from svsprep.formats.tiers import Interval, overlap_cause, phrase_from_tiers, phrase_tiers
 
 TIERS = ("lines", "words", "syllables", "phones")
 
@@ -48,15 +51,16 @@ class _Values:
     """The values of a Praat text file, in order."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._source, self._position = path, read_text(path), 0
+        self._path, self._source, self._position, self.line = path, read_text(path), 0, 1
         self._matches = (match for match in _VALUE.finditer(self._source) if match.lastindex)
 
     def error(self, cause: str) -> InputError:
-        return InputError(self._path, cause, self._source.count("\n", 0, self._position) + 1)
+        return InputError(self._path, cause, self.line)
 
     def _next(self, group: int, kind: str) -> str:
         match = next(self._matches, None)
-        self._position = match.start() if match else len(self._source)
+        earlier, self._position = self._position, match.start() if match else len(self._source)
+        self.line += self._source.count("\n", earlier, self._position)
         if match is None or match.lastindex != group:
             raise self.error(f"is not a whole TextGrid: {kind} is missing")
         return match[group]
@@ -73,8 +77,7 @@ class _Values:
         return int(count)
 
 
-def read_tiers(path: Path) -> list[tuple[str, list[Interval]]]:
-    """The name and intervals of each interval tier, from the long or the short text form."""
+def _parse_tiers(path: Path, faults: Faults) -> list[tuple[str, list[Interval]]]:
     values = _Values(path)
     if not values.text().startswith("ooTextFile") or values.text() != "TextGrid":
         raise InputError(path, "is not a TextGrid text file")
@@ -87,9 +90,11 @@ def read_tiers(path: Path) -> list[tuple[str, list[Interval]]]:
             if kind != "IntervalTier":
                 values.number(), values.text()
                 continue
-            interval = Interval(values.number(), values.number(), values.text())
+            start, line = values.number(), values.line
+            interval = Interval(start, values.number(), values.text(), line)
             if interval.start < reached - TOUCHING_S or interval.end < interval.start:
-                raise values.error(f"{interval.text!r} on the tier {name!r} overlaps its neighbour or runs backwards")
+                cause = overlap_cause(f"{interval.text!r} on the tier {name!r}", start, interval.end, reached)
+                faults.at(path, line).fatal(Kind.OVERLAP, cause)
             reached = interval.end
             intervals.append(interval)
         if kind == "IntervalTier":
@@ -97,10 +102,16 @@ def read_tiers(path: Path) -> list[tuple[str, list[Interval]]]:
     return tiers
 
 
-def read_textgrid(path: Path, phone_set: PhoneSet) -> Phrase:
-    """Only the `phones` tier is needed. Tiers are found by name, and any others are ignored."""
+def read_tiers(path: Path) -> list[tuple[str, list[Interval]]]:
+    """The name and intervals of each interval tier, from the long or the short text form."""
+    faults = Faults()
+    tiers = _parse_tiers(path, faults)
+    faults.raise_fatal()
+    return tiers
+
+
+def _by_role(path: Path, found: Sequence[tuple[str, list[Interval]]]) -> dict[str, list[Interval]]:
     tiers: dict[str, list[Interval]] = {}
-    found = read_tiers(path)
     for name, intervals in found:
         if match := _TIER_NAME.fullmatch(name.lower()):
             if (role := f"{match[1]}s") in tiers:
@@ -108,4 +119,22 @@ def read_textgrid(path: Path, phone_set: PhoneSet) -> Phrase:
             tiers[role] = intervals
     if "phones" not in tiers:
         raise InputError(path, f"has no tier named phones, only {', '.join(name for name, _ in found) or 'points'}")
-    return phrase_from_tiers(path, tiers, phone_set)
+    return tiers
+
+
+def read_textgrid(path: Path, phone_set: PhoneSet) -> Phrase:
+    """Only the `phones` tier is needed. Tiers are found by name, and any others are ignored."""
+    return phrase_from_tiers(path, _by_role(path, read_tiers(path)), phone_set)
+
+
+def parse_textgrid(path: Path, faults: Faults) -> Entry:
+    """The labels of a recording that starts at time 0."""
+    known = len(faults.found)
+    tiers = _by_role(path, _parse_tiers(path, faults))
+    if not tiers["phones"]:
+        raise InputError(path, "has no phones")
+    if (first := tiers["phones"][0]).start < -TOUCHING_S:
+        faults.at(path, first.line).fatal(Kind.OVERLAP, f"starts {-first.start:.3f} s before the recording does")
+    return tier_entry(
+        path, tiers["phones"], partial(phrase_from_tiers, path, tiers) if len(faults.found) == known else None
+    )

@@ -45,6 +45,12 @@ def phrase_tiers(phrase: Phrase) -> dict[str, list[Interval]]:
     }
 
 
+def overlap_cause(name: str, start: float, end: float, reached: float) -> str:
+    if end < start:
+        return f"{name} runs backwards, from {start:.4f} to {end:.4f} s"
+    return f"{name} overlaps the label before it by {reached - start:.4f} s"
+
+
 def is_pause(text: str) -> bool:
     """Whether some tool means silence, a breath or unknown singing by this label."""
     return text.lower() in _OTHER_NAMES

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from phrases import TERA_DIL, milliseconds, phrases
 
 from svsprep.core.errors import InputError
+from svsprep.formats.entries import choose_phone_set
+from svsprep.formats.faults import Faults
 from svsprep.formats.note_names import note_name, parse_note
-from svsprep.formats.opencpop import find_phone_set, format_line, read_transcriptions, write_transcriptions
+from svsprep.formats.opencpop import format_line, parse_transcriptions, read_transcriptions, write_transcriptions
 from svsprep.text.sounds import PHONE_SET
 
 LINE = (
@@ -95,9 +97,9 @@ def test_faults_are_named_with_their_line(tmp_path, old, new, cause):
 
 
 def test_vowels_are_guessed_where_no_known_table_fits(tmp_path):
-    assert find_phone_set(saved(tmp_path, LINE), [PHONE_SET]) == (PHONE_SET, False)
+    assert choose_phone_set(parse_transcriptions(saved(tmp_path, LINE), Faults()), [PHONE_SET]) == (PHONE_SET, False)
     path = saved(tmp_path, "m|雨中|y v zh ong ong|C4 C4 D4 D4 E4|.3 .3 .4 .4 .2|.1 .2 .1 .3 .2|0 0 0 0 1")
-    phone_set, guessed = find_phone_set(path, [PHONE_SET])
+    phone_set, guessed = choose_phone_set(parse_transcriptions(path, Faults()), [PHONE_SET])
     assert guessed and [label for label in phone_set.labels if phone_set.is_vowel(label)] == ["ong", "v"]
 
 

@@ -1,0 +1,183 @@
+"""Checking data sets, and moving them between svsprep and other tools."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from svsprep.check.run import CheckResult, check_source
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.records import Phrase
+from svsprep.formats import DatasetFormat
+from svsprep.formats.dataset import file_key
+from svsprep.formats.exporting import Layout, export_id
+from svsprep.formats.faults import Faults, Level
+from svsprep.formats.sources import Source, SourceClip, read_source
+from svsprep.formats.tables import read_pitch
+from svsprep.text.sounds import PHONE_SET
+from svsprep.work.folder import MARKER, WorkFolder
+from svsprep.work.reopening import apply_corrections
+
+if TYPE_CHECKING:
+    from svsprep.api.preparation import Preparation
+
+_LONGEST_UNCUT_S = 30.0  # a longer recording is a song, not a clip
+_MOST_MESSAGES = 10
+
+
+@dataclass(frozen=True)
+class ExportResult:
+    folder: Path
+    format: DatasetFormat
+    clips: int
+    minutes: float
+    failures: dict[str, str]  # why each clip, or line that names none, was left out
+
+
+def _read(
+    path: Path, format: DatasetFormat | None, phones: Path | None, audio: Path | None, reporter: Reporter
+) -> tuple[Source, Faults]:
+    apply_corrections(path, reporter)
+    faults, format = Faults(), format and DatasetFormat(format)
+    return read_source(path, faults, format=format, phones=phones, audio=audio, known_phone_sets=[PHONE_SET]), faults
+
+
+def check(
+    dataset: Path | str,
+    *,
+    format: DatasetFormat | None = None,
+    phones: Path | None = None,
+    audio: Path | None = None,
+    pitch: bool = True,
+    jobs: int | None = None,
+    reporter: Reporter = SILENT,
+) -> CheckResult:
+    """Every fault in a data set of any format, with its file and line."""
+    source, faults = _read(Path(dataset), format, phones, audio, reporter)
+    return check_source(source, faults, pitch=pitch, jobs=jobs, reporter=reporter)
+
+
+def _usable(
+    source: Source, faults: Faults, reporter: Reporter
+) -> tuple[list[tuple[SourceClip, Phrase, Path]], dict[str, str]]:
+    """The clips that have labels and audio, and the cause for each of the others."""
+    lost = [fault for fault in faults.found if fault.level is Level.FATAL]
+    for fault in lost:
+        if fault.path in source.split_files:  # going on could put a test clip into training
+            raise fault.error
+    usable = [(clip, clip.phrase, clip.audio) for clip in source.clips if clip.phrase and clip.audio]
+    failures = {name: str(fault.error) for name, fault in source.name_faults(lost).items()}
+    if not usable:
+        raise SvsprepError(f"no clip can be used. The first fault is in {lost[0].error}")
+    errors = [str(fault.error) for fault in faults.found if fault.level is Level.ERROR]
+    for messages, heading in ((list(failures.values()), "Left out"), (errors, "Taken by its phone durations")):
+        for message in messages[:_MOST_MESSAGES]:
+            reporter.message(f"{heading}: {message}")
+        if more := len(messages[_MOST_MESSAGES:]):
+            reporter.message(f"{heading}: {more} more. `svsprep check` lists them all")
+    if source.phones_guessed:
+        vowels = " ".join(filter(source.phone_set.is_vowel, source.phone_set.labels))
+        reporter.message(f"This set has no phones.tsv, so its vowels are guessed: {vowels}. --phones gives a table")
+    return usable, failures
+
+
+def _clips_of(phrase: Phrase) -> Iterator[Phrase]:
+    from svsprep.align.confidence import Verdict
+    from svsprep.clips.cutting import cut_clips
+    from svsprep.clips.records import Status
+
+    if phrase.duration <= _LONGEST_UNCUT_S or not phrase.words:
+        yield phrase
+        return
+    for clip in cut_clips(phrase, (), lambda _: Verdict(1.0, "")):
+        if clip.status is not Status.DROPPED:
+            yield phrase.cut(clip.id, clip.start, clip.end)
+
+
+def import_dataset(
+    dataset: Path | str,
+    work: Path | str,
+    *,
+    format: DatasetFormat | None = None,
+    phones: Path | None = None,
+    audio: Path | None = None,
+    jobs: int | None = None,
+    reporter: Reporter = SILENT,
+) -> "Preparation":
+    """Make a work folder of a labelled set, to review and train on. Clips with no notes gain them."""
+    from svsprep.api.preparation import import_recordings
+    from svsprep.work.importing import LabelledRecording
+
+    source, faults = _read(Path(dataset), format, phones, audio, reporter)
+    if Path(work).resolve() == source.folder.resolve():
+        raise InputError(work, "holds the data set; give -o a folder of its own")
+    usable, failures = _usable(source, faults, reporter)
+    recordings = []
+    for clip, phrase, recording in usable:
+        pitch = read_pitch(clip.pitch) if clip.pitch else None
+        recordings += [
+            LabelledRecording(recording, part, pitch, clip.song or phrase.id, clip.split) for part in _clips_of(phrase)
+        ]
+    result = import_recordings(recordings, source.phone_set, work, lexicon=source.lexicon, jobs=jobs, reporter=reporter)
+    return replace(result, failures=failures | result.failures)
+
+
+def _check_targets(layout: Layout, ids: Sequence[str], source: Source, overwrite: bool) -> None:
+    if layout.folder.is_file():
+        raise InputError(layout.folder, "is a file, not a folder")
+    for id, count in Counter(map(file_key, ids)).items():
+        if count > 1:
+            raise InputError(source.folder, f"has {count} clips that would all be named {id!r}; rename them")
+    folder = layout.folder.resolve()
+    works = [WorkFolder(root) for root in (folder, *folder.parents) if (root / MARKER).is_file()]
+    inputs = {path.resolve() for clip in source.clips for path in (clip.entry.path, clip.audio) if path}
+    targets = [*layout.set_files(), *(path for id in ids for path in layout.clip_files(id))]
+    taken = [path for path in targets if path.exists()]
+    if (
+        folder == source.folder.resolve()
+        or any(folder == work.root or work.writes(folder) for work in works)
+        or not inputs.isdisjoint(path.resolve() for path in taken)
+    ):
+        raise InputError(layout.folder, "holds the data set or a work folder's files; give -o a folder of its own")
+    if taken and not overwrite:
+        more = f", as do {len(taken) - 1} more of the files" if taken[1:] else ""
+        raise InputError(taken[0], f"exists{more}. Name another folder, or give --overwrite")
+
+
+def export(
+    data: Path | str,
+    folder: Path | str,
+    format: DatasetFormat,
+    *,
+    phones: Path | None = None,
+    audio: Path | None = None,
+    overwrite: bool = False,
+    reporter: Reporter = SILENT,
+) -> ExportResult:
+    """Write a work folder's kept clips, or any other data set, in one format. No file is replaced unless asked."""
+    layout = Layout(Path(folder), DatasetFormat(format))
+    source, faults = _read(Path(data), None, phones, audio, reporter)
+    usable, failures = _usable(source, faults, reporter)
+    ids = [export_id(phrase.id) for _, phrase, _ in usable]
+    _check_targets(layout, ids, source, overwrite)
+    earlier, written = layout.earlier_clips(), []
+    for id, (clip, phrase, recording) in reporter.track("Exporting", zip(ids, usable, strict=True), len(ids)):
+        try:
+            written.append((layout.write_clip(replace(phrase, id=id), clip, recording), clip))
+        except InputError as error:
+            failures[phrase.id] = str(error)
+            reporter.message(f"Left out: {error}")
+    if not written:
+        raise SvsprepError("no clip can be used")
+    layout.write_index(written, source)
+    for id in set(earlier) - {file_key(phrase.id) for phrase, _ in written}:
+        for path in layout.clip_files(earlier[id]):
+            path.unlink(missing_ok=True)
+    if lacking := sum(not phrase.notes for phrase, _ in written):
+        reporter.message(f"{lacking} of these clips have no notes. `svsprep import` finds them; export its work folder")
+    if layout.format is DatasetFormat.OPENVPI and not any(phrase.breaths for phrase, _ in written):
+        reporter.message("No clip has a breath, so OpenVPI needs AP merged with SP, as the .yaml files here have it.")
+    minutes = sum(phrase.duration for phrase, _ in written) / 60
+    return ExportResult(layout.folder, layout.format, len(written), minutes, failures)

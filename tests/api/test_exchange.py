@@ -1,0 +1,81 @@
+import shutil
+from dataclasses import replace
+
+import parselmouth
+import pytest
+from label_sets import change, sung, write_set
+from phrases import TERA_DIL, milliseconds
+
+from svsprep import api
+from svsprep.core.audio import write_audio
+from svsprep.core.errors import InputError
+from svsprep.core.records import Phrase
+from svsprep.formats import DatasetFormat
+from svsprep.formats.dataset import read_dataset
+from svsprep.formats.textgrid import write_textgrid
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_set_passes_through_every_format_unchanged(tmp_path):
+    first = source = write_set(tmp_path / "set", clips=2)
+    for format in DatasetFormat:
+        source = api.export(source, tmp_path / format, format).folder
+    api.export(source, tmp_path / "last", "opencpop")
+    for before, after in zip(read_dataset(first).clips, read_dataset(tmp_path / "last").clips, strict=True):
+        assert (after.phrase.phones, after.phrase.notes) == (before.phrase.phones, before.phrase.notes)
+        assert (after.song, after.split, after.audio.read_bytes()) == (
+            before.song,
+            before.split,
+            before.audio.read_bytes(),
+        )
+    grid = parselmouth.read(str(tmp_path / "textgrid/textgrids/a1.TextGrid"))
+    assert [parselmouth.praat.call(grid, "Get tier name", tier) for tier in (1, 2)] == ["words", "phones"]
+
+
+def test_export_replaces_nothing_unasked_and_never_its_source(tmp_path):
+    source, out = write_set(tmp_path / "set", clips=2), tmp_path / "out"
+    api.export(source, out, "lab")
+    (out / "lab/a1.lab").write_text("corrected")
+    (out / "lab/mine.lab").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="--overwrite"):
+        api.export(source, out, "lab")
+    with pytest.raises(InputError, match="a folder of its own"):
+        api.export(source, source, "opencpop", overwrite=True)
+    assert contents(tmp_path) == before
+    change(source / "transcriptions.txt", "SP t", "t", 2)
+    result = api.export(source, out, "lab", overwrite=True)
+    assert list(result.failures) == ["a2"] and sorted(path.stem for path in out.glob("lab/*")) == ["a1", "mine"]
+
+
+def test_a_doubtful_split_stops_an_export(tmp_path):
+    change(write_set(tmp_path / "set", clips=2) / "splits.csv", "test", "tset")
+    with pytest.raises(InputError, match="line 3: 'tset'"):
+        api.export(tmp_path / "set", tmp_path / "out", "openvpi")
+
+
+def test_an_imported_set_gains_notes_and_keeps_its_phones_and_splits(tmp_path):
+    source = write_set(tmp_path / "set", "lab", clips=3)
+    shutil.rmtree(source / "notes")
+    (source / "wav/a2.wav").unlink()
+    result = api.import_dataset(source, tmp_path / "work", jobs=1)
+    assert list(result.failures) == ["a2"]
+    first, last = read_dataset(tmp_path / "work").clips
+    assert (first.split, last.split) == ("train", "test")
+    assert milliseconds(last.phrase.phones, "label") == milliseconds(TERA_DIL.phones, "label")
+    assert [(note.midi, note.slur) for note in last.phrase.notes] == [(note.midi, note.slur) for note in TERA_DIL.notes]
+    with pytest.raises(InputError, match="a folder of its own"):
+        api.export(source, tmp_path / "work/notes", "lab", overwrite=True)
+
+
+def test_a_whole_song_is_imported_as_clips(tmp_path):
+    lines = [TERA_DIL.shifted(start) for start in (0, 2, 4, 28, 30)]
+    song = Phrase(0, 32, "song", sum((line.words for line in lines), ()), sum((line.notes for line in lines), ()))
+    write_textgrid(tmp_path / "set/song.TextGrid", replace(song, notes=()), ("words", "phones"))
+    write_audio(tmp_path / "set/song.flac", sung(song))
+    api.import_dataset(tmp_path / "set", tmp_path / "work", jobs=1)
+    clips = read_dataset(tmp_path / "work").clips
+    assert [(clip.song, clip.phrase.text.count("दिल")) for clip in clips] == [("song", 3), ("song", 2)]

@@ -1,0 +1,80 @@
+import shutil
+
+import pytest
+from hypothesis import given
+from label_sets import change, sung, write_set
+from phrases import TERA_DIL, milliseconds, phrases
+
+from svsprep.core.audio import write_audio
+from svsprep.core.errors import InputError
+from svsprep.formats.faults import Faults
+from svsprep.formats.lab import write_lab
+from svsprep.formats.sources import read_source
+from svsprep.formats.tables import write_notes
+from svsprep.formats.textgrid import write_textgrid
+from svsprep.text.sounds import PHONE_SET
+
+
+def read(path, **options):
+    return read_source(path, Faults(), known_phone_sets=[PHONE_SET], **options)
+
+
+@given(phrases())
+def test_a_note_table_completes_the_round_trip_of_labels_with_no_notes(tmp_path_factory, phrase):
+    folder = tmp_path_factory.getbasetemp() / "tiers"
+    write_lab(folder / "clip.lab", phrase)
+    write_textgrid(folder / "clip.TextGrid", phrase, ("words", "phones"))
+    write_notes(folder / "notes" / "clip.csv", phrase.notes)
+    for name in ("clip.lab", "clip.TextGrid"):
+        (clip,) = read(folder / name).clips
+        assert milliseconds(clip.phrase.phones, "label") == milliseconds(phrase.phones, "label")
+        assert milliseconds(clip.phrase.notes, "midi", "slur") == milliseconds(phrase.notes, "midi", "slur")
+
+
+def test_notes_follow_a_boundary_that_was_moved(tmp_path):
+    folder = write_set(tmp_path / "set", "lab", clips=1)
+    change(folder / "lab/a1.lab", "8300000 r\n8300000", "9500000 r\n9500000")
+    notes = milliseconds(read(folder).clips[0].phrase.notes, "midi")
+    assert notes == [(280, 580, 60), (580, 950, 62), (950, 1290, 64), (1290, 1790, 66)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "audio", "given"),
+    [
+        ("a.lab", "A.FLAC", "."),
+        ("lab/a.lab", "wav/a.wav", "."),
+        ("lab/a.lab", "wav/a.wav", "lab"),
+        ("lab/a.lab", "wavs/a.wav", "lab/a.lab"),
+        ("labels/singer/a.lab", "audio/singer/a.wav", "."),
+        ("labels/singer/a.lab", "audio/singer/a.wav", "labels"),
+        ("singer/labels/a.lab", "singer/a.wav", "."),
+    ],
+)
+def test_audio_is_found_where_tools_keep_it(tmp_path, monkeypatch, labels, audio, given):
+    write_lab(tmp_path / labels, TERA_DIL)
+    write_audio(tmp_path / audio, sung(TERA_DIL))
+    assert read(tmp_path / given).clips[0].audio.samefile(tmp_path / audio)
+    monkeypatch.chdir((tmp_path / labels).parent)
+    assert "singer" in labels or read(type(tmp_path)(".")).clips[0].audio.samefile(tmp_path / audio)
+
+
+def test_one_singer_never_takes_another_singers_recording(tmp_path):
+    for singer in ("x", "y"):
+        write_lab(tmp_path / "set" / singer / "1.lab", TERA_DIL)
+    write_audio(tmp_path / "set/x/1.wav", sung(TERA_DIL))
+    assert [(clip.entry.id, bool(clip.audio)) for clip in read(tmp_path / "set").clips] == [
+        ("x_1", True),
+        ("y_1", False),
+    ]
+    shutil.copytree(tmp_path / "set/x", tmp_path / "far/y")
+    assert read(tmp_path / "set", audio=tmp_path / "far").clips[1].audio == tmp_path / "far/y/1.wav"
+
+
+def test_full_context_labels_give_their_own_phone(tmp_path):
+    (tmp_path / "a.lab").write_text("0 1000000 xx^xx-pau+a=k/A:1\n1000000 5000000 xx^pau-a+k=a/A:2\n")
+    assert [phone.label for phone in read(tmp_path).clips[0].phrase.phones] == ["SP", "a"]
+
+
+def test_a_folder_with_no_labels_says_what_it_needs(tmp_path):
+    with pytest.raises(InputError, match=r"has no transcriptions\.csv, transcriptions\.txt, \.TextGrid"):
+        read(tmp_path)
