@@ -1,6 +1,6 @@
 """What is measured in one piece of audio, real or sung. Frames are 10 ms apart, except the mel's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +17,8 @@ from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.mel import MelSettings, mel_filters, mel_spectrogram
 from svsprep.core.records import Phrase, Span, Syllable
 
+Tracker = Callable[[Audio], PitchTrack]
+
 # The paper's, and the same for every voice whatever mel it was trained on.
 COMMON_MEL = MelSettings(rate=16000, fft_size=512, window=512, hop=128, bins=80, low_hz=0, high_hz=8000)
 SUNG_RMS = 0.08
@@ -24,6 +26,7 @@ _SOUNDING_DB = 40  # under the loudest frame
 _EDGE_FRAMES = 3  # whose windows reach past the audio
 _FORMANT_CEILING_HZ = 5500
 _FORMANT_STEP_S = 0.02
+_LOWEST_HISS_HZ = 2000  # below it, a drone or the vowel's echo would outweigh a sibilant
 _QUIETEST_POWER = (SUNG_RMS * 1e-3) ** 2
 
 
@@ -51,19 +54,21 @@ def common_log_mel(audio: Audio) -> NDArray[np.float32]:
 class Analysis:
     """What the LAPS-Diff paper compares."""
 
-    pitch: PitchTrack
+    pitch: PitchTrack  # Praat's
+    tracked: PitchTrack  # by the tracker of the user's choice
     cepstra: NDArray[np.float32]
     sounding: NDArray[np.bool_]
     mel: NDArray[np.float32]  # COMMON_MEL, from -1 to 1
 
     @classmethod
-    def of(cls, audio: Audio) -> Self:
+    def of(cls, audio: Audio, tracker: Tracker = praat_pitch) -> Self:
         audio = audio.resampled(ANALYSIS_RATE)
         pitch = praat_pitch(audio)
         cepstra, level_db = mel_cepstra(audio.samples, pitch.f0 * pitch.voiced)
         sounding = level_db > level_db[_EDGE_FRAMES:-_EDGE_FRAMES].max() - _SOUNDING_DB
         sounding[:_EDGE_FRAMES] = sounding[-_EDGE_FRAMES:] = False
-        return cls(pitch, cepstra, sounding, to_units(common_log_mel(audio)).clip(-1, 1))
+        tracked = pitch if tracker is praat_pitch else tracker(audio)
+        return cls(pitch, tracked, cepstra, sounding, to_units(common_log_mel(audio)).clip(-1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +78,7 @@ class Acoustics:
     pulses: Pulses
     formants_hz: NDArray[np.float64]  # F1 and F2, shape (frames, 2); NaN where there is none
     intensity_db: NDArray[np.float64]
-    centroid_hz: NDArray[np.float64]
+    centroid_hz: NDArray[np.float64]  # of the hiss
 
     @classmethod
     def of(cls, audio: Audio, pitch: PitchTrack) -> Self:
@@ -81,7 +86,8 @@ class Acoustics:
         spectra = mel_spectrogram(audio, COMMON_MEL, power=2)
         filters = mel_filters(COMMON_MEL)
         centres = filters @ np.fft.rfftfreq(COMMON_MEL.fft_size, 1 / COMMON_MEL.rate) / filters.sum(axis=1)
-        bands = spectra[to_frames(pitch.times, COMMON_MEL.frame_s).clip(0, len(spectra) - 1)] * np.gradient(centres)
+        widths = np.gradient(centres) * (centres > _LOWEST_HISS_HZ)
+        bands = spectra[to_frames(pitch.times, COMMON_MEL.frame_s).clip(0, len(spectra) - 1)] * widths
         centroid = bands @ centres / np.maximum(bands.sum(axis=1), 1e-20)
         return cls(find_pulses(audio, pitch), _formants(audio, pitch.times), _intensity(audio, len(pitch.f0)), centroid)
 

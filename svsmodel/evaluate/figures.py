@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from svsmodel.evaluate.analysis import Analysis
-from svsmodel.evaluate.results import RECORDING, Evaluation, Sweep
+from svsmodel.evaluate.results import RECORDING, Evaluation, Row, Sweep
 from svsmodel.evaluate.run import Examples
 from svsmodel.evaluate.tables import SWEPT
 from svsmodel.evaluate.takes import Take
@@ -63,11 +64,11 @@ def pitch_figure(examples: Examples) -> Figure:
         starts, ends = zip(*((note.start, note.end) for note in phrase.notes), strict=True)
         axes.hlines(to_hz(pitches), starts, ends, color=_NOTES, linewidth=7, label="score")
         for row, label, colour in ((RECORDING, RECORDING, _REAL), (name, "voice", _SUNG)):
-            track = _analysis(examples.takes[row][index]).pitch
+            track = _analysis(examples.takes[row][index]).tracked
             axes.plot(track.times, np.where(track.voiced, track.f0, np.nan), color=colour, linewidth=0.9, label=label)
         axes.set(xlim=(0, phrase.duration), ylim=to_hz([pitches.min() - _PITCH_MARGIN, pitches.max() + _PITCH_MARGIN]))
         axes.set_ylabel("F0, Hz", fontsize=8)
-    figure.axes[0].legend(fontsize=8, ncols=3, loc="lower left")
+    figure.axes[0].legend(fontsize=8, ncols=3, loc="best")
     return figure
 
 
@@ -97,26 +98,28 @@ def content_figure(embeddings: Mapping[str, NDArray[np.floating]]) -> Figure:
     figure, panels = _grid(len(points), _COLUMNS, 2.2, 0.5)
     for axes, (name, sung) in zip(panels, points.items(), strict=True):
         axes.plot(*np.stack([real, sung]).transpose(2, 0, 1), color="#aab4c0", linewidth=0.7, zorder=0)
-        axes.scatter(*real.T, s=70, facecolors="none", edgecolors=colours)
-        axes.scatter(*sung.T, s=22, c=colours)
+        axes.scatter(real[:, 0], real[:, 1], s=70, facecolors="none", edgecolors=colours)
+        axes.scatter(sung[:, 0], sung[:, 1], s=22, c=colours)
         axes.set(xlim=(-reach[0], reach[0]), ylim=(-reach[1], reach[1]))
         _title(axes, name)
     return figure
 
 
 def sweep_figure(sweep: Sweep, evaluation: Evaluation) -> Figure:
-    """A boundary that is no single number is a level line."""
-    rows = [(sweep.boundaries[row.name], row) for row in evaluation.voices if row.name in sweep.boundaries]
-    metrics = [metric for metric in SWEPT if all(metric.key in row.metrics for _, row in rows)]
+    """A boundary that is no single number is a level line. Bars are paired, or the clips' spread would hide all."""
+    swept = [row for row in evaluation.voices if row.name in sweep.boundaries]
+    rows = [(sweep.boundaries[row.name], Row.of(row.name, row.clips, swept[0])) for row in swept]
+    metrics = [metric for metric in SWEPT if all(metric.key in row.changes for _, row in rows)]
     fixed = sorted(((k, row) for k, row in rows if isinstance(k, int)), key=lambda pair: pair[0])
     chosen = [(k, row) for k, row in rows if isinstance(k, str)]
     figure, panels = _grid(len(metrics), _COLUMNS, 1.8, 0.7)
     for axes, metric in zip(panels, metrics, strict=True):
-        estimates = [row.metrics[metric.key] for _, row in fixed]
-        means, margins = [e.mean for e in estimates], [e.margin or 0 for e in estimates]
+        means = [row.metrics[metric.key].mean for _, row in fixed]
+        margins = [row.changes[metric.key].margin or 0 for _, row in fixed]
         axes.errorbar([k for k, _ in fixed], means, margins, marker="o", markersize=4, capsize=3, color=_REAL)
         for index, (k, row) in enumerate(chosen):
             axes.axhline(row.metrics[metric.key].mean, color=f"C{index}", linestyle="--", label=k)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.set_xlabel("k", fontsize=8)
         _title(axes, metric.label)
     if chosen:

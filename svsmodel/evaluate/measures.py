@@ -37,12 +37,15 @@ def _voiced_in_both(real: PitchTrack, sung: PitchTrack, pairs: Pairs) -> NDArray
     return np.stack([real.semitones[i], sung.semitones[j]])
 
 
+def _log_rmse(both: NDArray[np.float64]) -> float:
+    return math.sqrt(mean((both[0] - both[1]) ** 2)) * math.log(2) / 12 if both.size else _UNPITCHED_RMSE
+
+
 def likeness(real: Analysis, sung: Analysis, pairs: Pairs) -> Scores:
     i, j = pairs.T
-    log_ratios = np.diff(_voiced_in_both(real.pitch, sung.pitch, pairs), axis=0)[0] * math.log(2) / 12
     return {
         "voicing_accuracy": mean(real.pitch.voiced[i] == sung.pitch.voiced[j]),
-        "log_f0_rmse": math.sqrt(mean(log_ratios**2)) if len(log_ratios) else _UNPITCHED_RMSE,
+        "log_f0_rmse": _log_rmse(_voiced_in_both(real.pitch, sung.pitch, pairs)),
         "mcd_db": _DB_PER_DISTANCE * mean(np.linalg.norm(real.cepstra[i] - sung.cepstra[j], axis=1)),
     }
 
@@ -71,7 +74,7 @@ def _vowels(phrase: Phrase, count: int) -> NDArray[np.bool_]:
     return within((syllable.vowel for syllable in phrase.syllables), count)
 
 
-def qualities(pitch: PitchTrack, acoustics: Acoustics, pairs: Pairs, phrase: Phrase, phone_set: PhoneSet) -> Scores:
+def qualities(acoustics: Acoustics, pairs: Pairs, phrase: Phrase, phone_set: PhoneSet) -> Scores:
     """What the sung side of `pairs` has by itself. The labels time the real side."""
     i, j = pairs.T
     phones = [phone for word in phrase.words for phone in word.phones]
@@ -80,7 +83,6 @@ def qualities(pitch: PitchTrack, acoustics: Acoustics, pairs: Pairs, phrase: Phr
     levels = acoustics.intensity_db[vowels]
     return {
         "jitter_percent": 100 * mean(acoustics.pulses.jitter[vowels]),
-        "in_tune": share_in_tune(pitch, long_notes(phrase), phrase.tuning),
         "dynamic_range_db": float(np.ptp(np.quantile(levels, [0.05, 0.95]))) if len(levels) else math.nan,
         "harmonicity_db": mean(acoustics.pulses.harmonicity_db[vowels]),
         "sibilance_db": mean(acoustics.intensity_db[sibilants]) - mean(levels),
@@ -107,12 +109,13 @@ def pitch_errors(real: PitchTrack, sung: PitchTrack, pairs: Pairs) -> Scores:
     """A few octave slips, which may be the tracker's, rule the RMSE. They hardly move the median or the share."""
     both = _voiced_in_both(real, sung, pairs)
     if not both.size:
-        return {"pitch_accuracy": 0.0}
+        return {"pitch_rmse": _UNPITCHED_RMSE, "pitch_accuracy": 0.0}
     errors = np.abs(both[0] - both[1])
     return {
+        "pitch_rmse": _log_rmse(both),
         "pitch_error_cents": 100 * float(np.median(errors)),
         "pitch_accuracy": float((errors <= _IN_TUNE).sum() / real.voiced[pairs[:, 0]].sum()),
-        "pitch_correlation": float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).all() else math.nan,
+        "pitch_correlation": cosine(*(both - both.mean(axis=1, keepdims=True))),
     }
 
 

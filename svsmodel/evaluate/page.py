@@ -18,7 +18,8 @@ from svsprep.core.files import replacing
 def _figures(evaluation: Evaluation, examples: Examples, judges: Judges) -> Iterator[tuple[str, str, str, Figure]]:
     """Each one's file name, heading and caption."""
     for number, sweep in enumerate(evaluation.sweeps, 1):
-        yield f"sweep-{number}", sweep.title, "Means with 95% intervals.", figures.sweep_figure(sweep, evaluation)
+        caption = f"Means. A bar is the 95% interval of the change from {next(iter(sweep.boundaries))}, clip by clip."
+        yield f"sweep-{number}", sweep.title, caption, figures.sweep_figure(sweep, evaluation)
     if embed := judges.content:
         embeddings = {name: np.stack([embed(take.audio) for take in takes]) for name, takes in examples.takes.items()}
         caption = (
@@ -26,7 +27,8 @@ def _figures(evaluation: Evaluation, examples: Examples, judges: Judges) -> Iter
             "A colour is a clip, a ring is its recording and a dot is the voice: shorter lines are better."
         )
         yield "content", "Content embeddings", caption, figures.content_figure(embeddings)
-    yield "f0", "F0 against the score", "Tracked in the audio by Praat.", figures.pitch_figure(examples)
+    caption = f"Found in the audio by the {evaluation.pitch_tracker} tracker."
+    yield "f0", "F0 against the score", caption, figures.pitch_figure(examples)
     yield "mels", "Mel spectrograms", "Of the audio, at one level, up to 8 kHz.", figures.mel_figure(examples)
 
 

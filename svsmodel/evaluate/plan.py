@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from svsmodel.data.features import Recording
+from svsmodel.evaluate.analysis import Tracker
 from svsmodel.folder import VoiceCard
 from svsmodel.voice import SingOptions, Voice
 from svsprep.core.phones import PhoneSet
@@ -32,6 +33,8 @@ class Clip:
 @dataclass(frozen=True)
 class Plan:
     phone_set: PhoneSet
+    tracker: Tracker  # is sent to workers
+    tracker_name: str
     given_f0: bool = False
     griffin_lim: bool = True
     suite: bool = True

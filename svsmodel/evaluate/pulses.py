@@ -48,7 +48,7 @@ def _cycles(samples: NDArray[np.float32], f0: NDArray[np.float32]) -> NDArray[np
         cycle, matches = samples[start : start + size], np.empty(longest - shortest + 1)
         for lag in range(shortest, longest + 1):
             matches[lag - shortest] = _correlation(cycle, samples[start + lag : start + lag + size])
-        best = 1 + matches[1:-1].argmax()
+        best = 1 + int(matches[1:-1].argmax())
         before, peak, after = matches[best - 1], matches[best], matches[best + 1]
         shift = (after - before) / (4 * peak - 2 * (before + after)) if peak > max(before, after) else 0.0
         length = shortest + best + shift

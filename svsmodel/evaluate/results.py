@@ -47,6 +47,7 @@ class Evaluation:
     seconds: float
     durations: str  # given or predicted
     f0: str
+    pitch_tracker: str  # for all but the paper's own measures, which use Praat
     voices: list[Row]  # the first is the baseline
     recording: Row
     other_singer: Row | None

@@ -119,6 +119,7 @@ def _run(
         seconds=sum(phrase.duration for phrase in phrases),
         durations="predicted" if systems[0].options.predict_durations else "given",
         f0="given" if plan.given_f0 else "predicted",
+        pitch_tracker=plan.tracker_name,
         voices=rows,
         recording=recording,
         other_singer=Row.of(OTHER_SINGER, floor) if floor else None,

@@ -1,7 +1,7 @@
 """The tables, for the terminal and the page alike."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from svsmodel.evaluate.results import OTHER_SINGER, RECORDING, Evaluation, Row
 from svsmodel.evaluate.takes import BEYOND_RANGE
@@ -25,33 +25,30 @@ class Table:
     notes: list[str]
 
 
+_MEL_MAE, _MCD = Metric("mel_mae", "Mel MAE ↓", 3), Metric("mcd_db", "MCD, dB ↓", 2)
 _PAPER = (
     Metric("speaker_cosine", "Speaker cosine ↑", 3, "speaker"),
-    Metric("mel_mae", "Mel MAE ↓", 3),
+    _MEL_MAE,
     Metric("voicing_accuracy", "V/UV accuracy ↑", 3),
     Metric("log_f0_rmse", "Log-F0 RMSE ↓", 3),
     Metric("griffin_lim_log_f0_rmse", "Log-F0 RMSE, Griffin-Lim ↓", 3, "griffin-lim"),
-    Metric("mcd_db", "MCD, dB ↓", 2),
+    _MCD,
     Metric("audiobox_ce", "Audiobox CE ↑", 2, "audiobox"),
     Metric("audiobox_pq", "Audiobox PQ ↑", 2, "audiobox"),
 )
-_GRIFFIN_LIM = (
-    Metric("griffin_lim_mel_mae", "Mel MAE ↓", 3),
-    Metric("griffin_lim_voicing_accuracy", "V/UV accuracy ↑", 3),
-    Metric("griffin_lim_log_f0_rmse", "Log-F0 RMSE ↓", 3),
-    Metric("griffin_lim_pitch_error_cents", "Pitch error, cents ↓", 1),
-    Metric("griffin_lim_pitch_accuracy", "F0 within 50 cents ↑", 3),
-    Metric("griffin_lim_mcd_db", "MCD, dB ↓", 2),
+_PITCH = (
+    Metric("pitch_rmse", "Log-F0 RMSE ↓", 3),
+    Metric("pitch_error_cents", "Median error, cents ↓", 1),
+    Metric("pitch_accuracy", "F0 within 50 cents ↑", 3),
+    Metric("pitch_correlation", "Contour correlation ↑", 3),
+    Metric("in_tune", "Notes in tune ↑", 3),
 )
+_GRIFFIN_LIM = tuple(replace(metric, key=f"griffin_lim_{metric.key}") for metric in (_MEL_MAE, _MCD, *_PITCH))
 _SOURCE = (
     Metric("pulse_error_ms", "Pulse error, ms ↓", 3),
     Metric("jitter_percent", "Jitter, %", 2),
     Metric("f1_error_hz", "F1 error, Hz ↓", 0),
     Metric("f2_error_hz", "F2 error, Hz ↓", 0),
-    Metric("pitch_error_cents", "Pitch error, cents ↓", 1),
-    Metric("pitch_accuracy", "F0 within 50 cents ↑", 3),
-    Metric("pitch_correlation", "Contour correlation ↑", 3),
-    Metric("in_tune", "Notes in tune ↑", 3),
 )
 _HARMONICITY = Metric("harmonicity_db", "Harmonics to noise, dB", 1)
 _LEVELS = (
@@ -70,13 +67,17 @@ _RANGE = tuple(
         Metric(f"{side}_harmonicity_db", f"{side.title()}: harmonics to noise, dB", 1),
     )
 )
-SWEPT = (*_PAPER, _HARMONICITY)
+SWEPT = (
+    *_PAPER,
+    replace(_PITCH[2], key="griffin_lim_pitch_accuracy", label="F0 within 50 cents, Griffin-Lim ↑"),
+    _HARMONICITY,
+)
 PARTS = {
     "speaker": "Speaker cosine",
     "audiobox": "Audiobox",
     "content": "Content embeddings",
     "griffin-lim": "Griffin-Lim",
-    "suite": "Pulse, formants, pitch, dynamics and noise",
+    "suite": "Pulse, formants, dynamics and noise",
     "range": "Notes outside the range",
 }
 
@@ -97,7 +98,7 @@ def _table(title: str, metrics: Sequence[Metric], evaluation: Evaluation, notes:
 
 def _model_notes(evaluation: Evaluation) -> Iterator[str]:
     models = evaluation.models
-    yield f"Vocoder: {models.get('vocoder', 'that of each voice')}."
+    yield f"Vocoder: {models.get('vocoder', 'that of each voice')}. F0 and voicing here are Praat's, as in the paper."
     if "speaker" in models:
         yield (
             f"Speaker embedding: {models['speaker']}. The {RECORDING}'s cosine is with the singer's other clips, and "
@@ -110,11 +111,13 @@ def _model_notes(evaluation: Evaluation) -> Iterator[str]:
 def tables(evaluation: Evaluation) -> Iterator[Table]:
     missing = evaluation.not_measured
     yield _table("Likeness to the singer", _PAPER, evaluation, list(_model_notes(evaluation)))
+    note = f"Here and below, F0 is the {evaluation.pitch_tracker} tracker's."
+    yield _table("Pitch", _PITCH, evaluation, [note])
     if "griffin-lim" not in missing:
         note = f"No vocoder and no F0 made this audio. The {RECORDING}'s own mel shows the method's limit."
         yield _table("Griffin-Lim audio of the generated mel", _GRIFFIN_LIM, evaluation, [note])
     if "suite" not in missing:
-        yield _table("Pulse, formants and pitch", _SOURCE, evaluation)
+        yield _table("Pulse and formants", _SOURCE, evaluation)
         yield _table("Dynamics, noise and sibilance", _LEVELS, evaluation)
     if "range" not in missing:
         count = len(evaluation.examples)

@@ -16,7 +16,7 @@ from svsmodel.vocoders.griffin_lim import griffin_lim
 from svsmodel.voice import Performance, SingOptions, Voice
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.f0 import HIGHEST_HZ, LOWEST_HZ, PitchTrack, praat_pitch, to_semitones
+from svsprep.core.f0 import HIGHEST_HZ, LOWEST_HZ, PitchTrack, to_semitones
 from svsprep.core.records import Phrase
 
 BEYOND_RANGE = 5  # semitones from the edge of the voice's range to the transposed tune's middle note
@@ -44,14 +44,18 @@ class Take:
     analysis: Analysis | None  # kept only for the examples
 
 
+def _in_tune(sung: Analysis, phrase: Phrase) -> Scores:
+    return {"in_tune": measures.share_in_tune(sung.tracked, measures.long_notes(phrase), phrase.tuning)}
+
+
 def _against(reference: Reference, sung: Analysis, pairs: measures.Pairs) -> Scores:
     real = reference.analysis
-    scores = measures.likeness(real, sung, pairs) | measures.pitch_errors(real.pitch, sung.pitch, pairs)
-    return scores | {"mel_mae": measures.mel_mae(real, sung, reference.phrase)}
+    scores = measures.likeness(real, sung, pairs) | measures.pitch_errors(real.tracked, sung.tracked, pairs)
+    return scores | _in_tune(sung, reference.phrase) | {"mel_mae": measures.mel_mae(real, sung, reference.phrase)}
 
 
-def _without_vocoder(reference: Reference, audio: Audio) -> Scores:
-    sung = Analysis.of(levelled(audio, reference.phrase))
+def _without_vocoder(reference: Reference, audio: Audio, plan: Plan) -> Scores:
+    sung = Analysis.of(levelled(audio, reference.phrase), plan.tracker)
     scores = _against(reference, sung, measures.matched_frames(reference.analysis, sung))
     return {f"griffin_lim_{key}": value for key, value in scores.items()}
 
@@ -73,14 +77,14 @@ def analyse_clip(clip: Clip, plan: Plan) -> tuple[Reference, Take] | str:
     except (UnusableClip, InputError) as error:
         return str(error)
     phrase, audio = recording.phrase, levelled(recording.audio, recording.phrase)
-    real = Analysis.of(audio)
-    acoustics = Acoustics.of(audio, real.pitch) if plan.suite else None
-    reference, scores = Reference(phrase, recording.pitch or real.pitch, real, acoustics), {}
+    real = Analysis.of(audio, plan.tracker)
+    acoustics = Acoustics.of(audio, real.tracked) if plan.suite else None
+    reference, scores = Reference(phrase, recording.pitch or real.tracked, real, acoustics), _in_tune(real, phrase)
     if acoustics:
         same = np.flatnonzero(real.sounding)[:, None].repeat(2, axis=1)
-        scores |= measures.qualities(real.pitch, acoustics, same, phrase, plan.phone_set)
+        scores |= measures.qualities(acoustics, same, phrase, plan.phone_set)
     if plan.griffin_lim:
-        scores |= _without_vocoder(reference, griffin_lim(torch.from_numpy(common_log_mel(audio)), COMMON_MEL))
+        scores |= _without_vocoder(reference, griffin_lim(torch.from_numpy(common_log_mel(audio)), COMMON_MEL), plan)
     return reference, Take(clip.id, audio, scores, real)
 
 
@@ -114,12 +118,12 @@ def _beyond_range(voice: Voice, options: SingOptions, reference: Reference, plan
         if not notes:
             continue
         performance = _perform(voice, moved, reference, plan)
-        pitch = praat_pitch(performance.audio)
+        pitch = plan.tracker(performance.audio)
         harmonicity = find_pulses(performance.audio, pitch).harmonicity_db
         scores[f"{side}_in_tune"] = measures.share_in_tune(pitch, notes, shift)
         scores[f"{side}_harmonicity_db"] = measures.mean(harmonicity[within(notes, len(harmonicity))])
         if plan.griffin_lim:
-            pitch = praat_pitch(_mel_alone(voice, performance))
+            pitch = plan.tracker(_mel_alone(voice, performance))
             scores[f"griffin_lim_{side}_in_tune"] = measures.share_in_tune(pitch, notes, shift)
     return scores
 
@@ -128,15 +132,15 @@ def _sing_clip(voice: Voice, options: SingOptions, reference: Reference, plan: P
     phrase, real = reference.phrase, reference.analysis
     performance = _perform(voice, options, reference, plan)
     audio = levelled(performance.audio, phrase)
-    sung = Analysis.of(audio)
+    sung = Analysis.of(audio, plan.tracker)
     pairs = measures.matched_frames(real, sung)
     scores = _against(reference, sung, pairs)
     if reference.acoustics:
-        acoustics = Acoustics.of(audio, sung.pitch)
-        scores |= measures.qualities(sung.pitch, acoustics, pairs, phrase, plan.phone_set)
+        acoustics = Acoustics.of(audio, sung.tracked)
+        scores |= measures.qualities(acoustics, pairs, phrase, plan.phone_set)
         scores |= measures.acoustic_errors(reference.acoustics, acoustics, pairs, phrase)
     if plan.griffin_lim:
-        scores |= _without_vocoder(reference, _mel_alone(voice, performance))
+        scores |= _without_vocoder(reference, _mel_alone(voice, performance), plan)
     if plan.beyond_range and is_example:
         scores |= _beyond_range(voice, options, reference, plan)
     return Take(phrase.id, audio, scores, sung if is_example else None)

@@ -25,6 +25,7 @@ from svsprep.api.training import built_in_phone_sets, read_clip
 from svsprep.api.voices import load_voice
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.f0 import praat_pitch
 from svsprep.core.files import write_text
 from svsprep.core.hub import ModelUnavailable
 from svsprep.core.progress import SILENT, Reporter
@@ -33,6 +34,9 @@ from svsprep.demo.songs import sing_song
 from svsprep.demo.verses import SUNG_LINES
 from svsprep.formats import tables
 from svsprep.formats.dataset import SPLITS, Dataset, read_dataset
+from svsprep.pitch import PitchMethod, track_pitch
+from svsprep.singers import VOXCELEB, Embedder, load_embedder
+from svsprep.work.reopening import apply_corrections
 
 CONTENT_MODEL = "ai4bharat/indicwav2vec-hindi"
 AUDIOBOX_MODEL = "facebook/audiobox-aesthetics"
@@ -90,6 +94,17 @@ def _content(encoder: SpeechEncoder, audio: Audio) -> Vector:
     return encoder.at(audio, np.arange(0, audio.duration, _CONTENT_STEP_S)).mean(axis=0, dtype=np.float32)
 
 
+def _embedder(source: str | None, device: torch.device, reporter: Reporter) -> Embedder:
+    """A model that the user named is never swapped for another."""
+    if source:
+        return load_embedder(source, device)
+    try:
+        return load_embedder(VOXCELEB, device)
+    except ModelUnavailable as error:
+        reporter.message(f"The speaker cosine uses the shipped singer model, because {error}.")
+        return replace(load_embedder(None, device), name="svsprep's shipped singer model")
+
+
 def _load_judges(
     sources: dict[str, str | None],
     other_singer: tuple[str, Audio] | None,
@@ -107,16 +122,8 @@ def _load_judges(
             judges.missing[part] = str(error)
 
     if "speaker" not in skip:
-        from svsprep.singers import VOXCELEB, load_embedder
-
         with optional("speaker"):
-            try:
-                embedder = load_embedder(sources["speaker"] or VOXCELEB, device)
-            except ModelUnavailable as error:
-                if sources["speaker"]:
-                    raise
-                reporter.message(f"The speaker cosine uses svsprep's own embedding, because {error}.")
-                embedder = load_embedder(None, device)
+            embedder = _embedder(sources["speaker"], device, reporter)
             name, audio = other_singer or ("svsprep's generated demo singer", sing_song("demo", SUNG_LINES[:2])[0])
             judges.speaker, judges.other_singer = embedder, audio
             judges.models |= {"speaker": embedder.name, OTHER_SINGER: name}
@@ -142,6 +149,7 @@ def evaluate(
     examples: int = 6,
     predict_durations: bool = False,
     given_f0: bool = False,
+    pitch: PitchMethod = PitchMethod.GUIDED,
     steps: int | None = None,
     boundary: Boundary | None = None,
     sweep: Sequence[Boundary] = (),
@@ -172,9 +180,12 @@ def evaluate(
     options = SingOptions(predict_durations=predict_durations, steps=steps, seed=seed, boundary=boundary)
     systems = _systems(voices, options, sweep, device, vocoder)
     other = (other_singer.name, _read_other_singer(other_singer)) if other_singer else None
+    apply_corrections(data, reporter)
     dataset = read_dataset(data.absolute(), built_in_phone_sets())
     plan = Plan(
         dataset.phone_set,
+        praat_pitch if pitch == PitchMethod.PRAAT else partial(track_pitch, method=pitch),
+        pitch,
         given_f0=given_f0,
         griffin_lim="griffin-lim" not in skip,
         suite="suite" not in skip,
@@ -212,7 +223,7 @@ def _rating(cell: str) -> int:
 def _filled(cell: str) -> str:
     if not cell.strip():
         raise ValueError(cell)
-    return tables.text(cell.strip())
+    return tables.text(" ".join(cell.split()))
 
 
 def _read_ratings(paths: Sequence[Path]) -> Iterator[Rating]:

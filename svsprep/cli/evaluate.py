@@ -10,6 +10,7 @@ import typer
 from svsprep import api
 from svsprep.cli.console import console_reporter
 from svsprep.cli.options import Device, Json
+from svsprep.pitch import PitchMethod
 
 app = typer.Typer()
 
@@ -45,6 +46,9 @@ def evaluate(
         bool, typer.Option("--predict-durations", help="Let each voice place the consonants.")
     ] = False,
     given_f0: Annotated[bool, typer.Option("--given-f0", help="Hand each voice the singer's own F0.")] = False,
+    pitch: Annotated[
+        PitchMethod, typer.Option(help="How to track F0, for all but the paper's table.")
+    ] = PitchMethod.GUIDED,
     steps: Annotated[int | None, typer.Option(min=0, help="Denoising steps; 0 skips the denoiser.")] = None,
     boundary: Annotated[str | None, typer.Option(metavar="K", help="Sample from step K, kl or dynamic.")] = None,
     sweep: Annotated[
@@ -82,6 +86,7 @@ def evaluate(
             examples=examples,
             predict_durations=predict_durations,
             given_f0=given_f0,
+            pitch=pitch,
             steps=steps,
             boundary=chosen,
             sweep=swept,

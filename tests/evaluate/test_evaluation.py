@@ -9,14 +9,17 @@ from encoders import save_tiny_encoder
 from typer.testing import CliRunner
 from voices import tiny_config, write_toy_set
 
+from svsmodel.evaluate.analysis import COMMON_MEL
 from svsmodel.evaluate.judges import Judges, Panel
 from svsmodel.evaluate.takes import Take
 from svsprep import api
 from svsprep.cli.main import app
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.errors import InputError, SvsprepError
+from svsprep.learning.store import save_model
+from svsprep.singers.model import SingerModel, SingerSettings
 
-QUICK = {"skip": ["speaker", "content", "griffin-lim", "suite", "range", "page"], "jobs": 1}
+QUICK = {"skip": ["speaker", "content", "griffin-lim", "suite", "range", "page"], "jobs": 1, "pitch": "praat"}
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +52,7 @@ def test_every_system_has_a_row_over_the_test_clips(result):
     for row in evaluation.voices:
         assert row.metrics["log_f0_rmse"].count == 2
         assert row.metrics["log_f0_rmse"].mean < 0.1
-        assert row.metrics["above_in_tune"].mean == row.metrics["below_in_tune"].mean == 1
+        assert min(row.metrics["above_in_tune"].mean, row.metrics["below_in_tune"].mean) >= 0.75
         assert row.metrics["griffin_lim_mel_mae"].mean > evaluation.recording.metrics["griffin_lim_mel_mae"].mean
     assert evaluation.voices[2].changes["mcd_db"].mean != 0
     assert json.loads(result.json)["voices"][0]["clips"]["c3"] == evaluation.voices[0].clips["c3"]
@@ -57,11 +60,11 @@ def test_every_system_has_a_row_over_the_test_clips(result):
 
 def test_both_kinds_of_sweep_are_found(result):
     boundaries = [sweep.boundaries for sweep in result.evaluation.sweeps]
-    assert boundaries == [{"k30 k=5": 5, "k30 k=kl": "kl"}, {"k30": 30, "k10 & co": 10}]
+    assert boundaries == [{"k30": 30, "k30 k=5": 5, "k30 k=kl": "kl"}, {"k30": 30, "k10 & co": 10}]
 
 
 def test_tables_state_their_conditions_and_what_is_missing(result):
-    assert result.summary.count("(durations given, F0 predicted)") == 5
+    assert result.summary.count("(durations given, F0 predicted)") == 6
     assert re.search(r"\| k30 +\| not measured .*\| not measured +\| not measured +\|\n", result.summary)
     assert "Audiobox: not measured, because the model" in result.summary
 
@@ -122,6 +125,16 @@ def test_given_f0_and_a_row_that_fails_alone(home, tmp_path):
     assert "not 99" in found["failed_voices"]["k30 k=99"]
 
 
+def test_a_voice_with_the_papers_mel_is_measured_in_the_same_units(home, tmp_path):
+    mel = "[mel]\n" + "\n".join(f"{key} = {value}" for key, value in COMMON_MEL)
+    narrow = api.train(home / "set", tmp_path / "narrow", config=tiny_config(tmp_path, 30, mel)).voice
+    evaluation = api.evaluate([home / "k30", narrow], home / "set", tmp_path / "out", clips=1, **QUICK).evaluation
+    wide, narrow = (row.metrics["mel_mae"].mean for row in evaluation.voices)
+    assert narrow == pytest.approx(wide, rel=0.3)
+    assert not evaluation.sweeps
+    assert {read_audio(path).rate for path in tmp_path.glob("out/listening/audio/*")} == {24000}
+
+
 def test_a_missing_recording_is_left_out(home, tmp_path):
     (shutil.copytree(home / "set", tmp_path / "set") / "wavs/c3.wav").unlink()
     evaluation = api.evaluate([home / "k30"], tmp_path / "set", tmp_path / "out", **QUICK).evaluation
@@ -138,6 +151,18 @@ def test_nothing_is_overwritten_unasked(home, result, tmp_path):
     api.evaluate([home / "k30"], home / "set", earlier, overwrite=True, clips=1, **QUICK)
     assert ratings.is_file()
     assert len(list(earlier.glob("**/*.flac"))) == 2
+
+
+def test_the_table_names_the_speaker_model_and_its_floor(home, tmp_path):
+    settings = SingerSettings(width=16, size=8)
+    save_model(tmp_path / "singers", SingerModel(settings, torch.device("cpu")), settings, 0)
+    options = QUICK | {"skip": QUICK["skip"][1:], "other_singer": home / "set/wavs/c0.wav"}
+    result = api.evaluate(
+        [home / "k30"], home / "set", tmp_path / "a", speaker_model=str(tmp_path / "singers"), **options
+    )
+    assert re.search(r"Speaker embedding: \S+singers\. .* other singer is c0\.wav", result.summary)
+    assert result.evaluation.other_singer.metrics["speaker_cosine"].count == 2
+    assert result.evaluation.voices[0].metrics["speaker_cosine"].count == 2
 
 
 def test_speaker_cosines_of_known_embeddings():

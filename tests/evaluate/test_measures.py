@@ -54,7 +54,7 @@ def suite(real, sung):
     analyses = [Analysis.of(audio) for audio in (real, sung)]
     first, second = (Acoustics.of(audio, a.pitch) for audio, a in zip((real, sung), analyses, strict=True))
     pairs = in_step(analyses[0])
-    qualities = measures.qualities(analyses[1].pitch, second, pairs, PHRASE, PHONE_SET)
+    qualities = measures.qualities(second, pairs, PHRASE, PHONE_SET)
     return qualities | measures.acoustic_errors(first, second, pairs, PHRASE)
 
 
@@ -69,6 +69,7 @@ def test_a_recording_is_just_like_itself_at_any_level():
 def test_a_semitone_is_a_twelfth_of_log_two():
     scores = compared(voice(vibrato(57, 1)), voice(vibrato(58, 1)))
     assert scores["log_f0_rmse"] == pytest.approx(math.log(2) / 12, rel=0.02)
+    assert scores["pitch_rmse"] == scores["log_f0_rmse"]
     assert scores["pitch_error_cents"] == pytest.approx(100, abs=2)
     assert scores["pitch_correlation"] > 0.99
     assert scores["pitch_accuracy"] == 0
