@@ -43,6 +43,8 @@ _LAPTOP = VoiceSettings(
         phone_positions=True,
         follow_notes=True,
         harmonic_template=True,
+        envelope_weight=2.0,
+        contrast=0.6,
     ),
     training=TrainingSettings(
         minutes=30,

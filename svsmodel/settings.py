@@ -80,6 +80,8 @@ class ModelSettings(Settings):
     phone_positions: bool = False  # each frame knows how far into its phone it is
     follow_notes: bool = False  # F0 is a bend around the notes, and is centred on each
     harmonic_template: bool = False
+    envelope_weight: NonNegativeFloat = 0.0  # of a loss on the shape of the spectral envelope
+    contrast: NonNegativeFloat = 0.0  # how far the envelope's spread is raised towards the singer's, at 1
 
     @model_validator(mode="after")
     def _check(self) -> Self:

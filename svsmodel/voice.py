@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from torch import Tensor
 
-from svsmodel.acoustic.boundary import mean_square
 from svsmodel.acoustic.encoder import from_log_seconds
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch, Example
@@ -187,30 +186,22 @@ class Voice:
         voicing = voicing & ~score.pauses[frame_tokens]
         pitch, voiced = (torch.from_numpy(values)[None].to(frames.device) for values in (curve, voicing))
 
-        pitched = model.with_pitch(frames, pitch, voiced)
-        condition = model.with_energy(pitched, model.predict_energy(pitched, mask))
-        mel = model.decoder(condition, pitch, voiced, mask)
+        condition, mel = model.decode(frames, pitch, voiced, mask)
         steps = self.settings.model.diffusion.sampling_steps if options.steps is None else options.steps
         if steps and model.diffusion.trained_steps:
             priors = batch.priors
             if self.encoders.audio:
                 heard = self.vocoder(to_nepers(mel[0].clamp(-1, 1)).cpu(), pitch[0].cpu(), voiced[0].cpu(), generator)
                 priors = torch.from_numpy(self.encoders.of_audio(heard, np.arange(len(curve)) * frame_s))[None].to(mel)
-            boundary = self._boundary(options, condition, mel, mask)
-            mel = model.diffusion.sample(condition, priors, mel, mask, boundary, min(steps, boundary), generator)
+            mel = model.refine(condition, priors, mel, mask, options.boundary, steps, generator)
+        if strength := self.settings.model.contrast:
+            mel = torch.where(batch.sung[..., None], model.contrast(mel, pitch, voiced, strength), mel)
         log_mel = to_nepers(mel[0].clamp(-1, 1)).cpu()
         if self.settings.data.remove_steady_noise:
             resting = (np.array(score.labels) == SILENCE)[frame_tokens].astype(np.float32)
             hush = (2 * gaussian_filter1d(resting, _REST_FADE_S / frame_s, mode="nearest") - 1).clip(0) * resting
             log_mel += torch.from_numpy(hush)[:, None] * float(np.log(_REST_GAIN))
         return Rendering(log_mel, pitch[0].cpu(), voiced[0].cpu())
-
-    def _boundary(self, options: SingOptions, condition: Tensor, mel: Tensor, mask: Tensor) -> int:
-        if isinstance(options.boundary, int):
-            return options.boundary
-        rule = options.boundary or self.settings.model.diffusion.boundary_rule
-        error = self.model.error_detector(condition).mean(1)
-        return int(self.model.diffusion.boundaries(rule, error, mean_square(mel, mask)))
 
     def _read(self, score: Score, text: NDArray[np.float16]) -> tuple[Melody, Batch]:
         mel = self.settings.mel

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from svsmodel.acoustic.boundary import ErrorDetector
+from svsmodel.acoustic.boundary import ErrorDetector, mean_square
+from svsmodel.acoustic.contrast import Contrast
 from svsmodel.acoustic.decoder import MelDecoder
 from svsmodel.acoustic.diffusion import ShallowDiffusion
 from svsmodel.acoustic.encoder import PitchEmbedding, ScoreEncoder
@@ -19,7 +20,7 @@ _ENERGY_CENTRE, _ENERGY_GAIN = 0.5, 4.0
 class DiffSinger(nn.Module):
     def __init__(self, settings: VoiceSettings, singer: Singer) -> None:
         super().__init__()
-        model = settings.model
+        self.settings = model = settings.model
         self.encoder = ScoreEncoder(settings, singer)
         self.positions = nn.Linear(POSITION_FEATURES, model.width) if model.phone_positions else None
         self.duration_predictor = Predictor(model.width, model.predictor_width, 1, model.duration)
@@ -30,6 +31,7 @@ class DiffSinger(nn.Module):
         self.decoder = MelDecoder(settings, singer)
         self.error_detector = ErrorDetector(model.width)
         self.diffusion = ShallowDiffusion(settings)
+        self.contrast = Contrast(settings)
 
     @property
     def device(self) -> torch.device:
@@ -49,6 +51,28 @@ class DiffSinger(nn.Module):
     def with_energy(self, pitched: Tensor, energy: Tensor) -> Tensor:
         """The condition of both the decoder and the denoiser."""
         return pitched + self.energy_embedding((energy[..., None] - _ENERGY_CENTRE) * _ENERGY_GAIN)
+
+    def decode(self, frames: Tensor, pitch: Tensor, voiced: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The condition, with predicted energy, and the auxiliary mel."""
+        pitched = self.with_pitch(frames, pitch, voiced)
+        condition = self.with_energy(pitched, self.predict_energy(pitched, mask))
+        return condition, self.decoder(condition, pitch, voiced, mask)
+
+    def refine(
+        self,
+        condition: Tensor,
+        priors: Tensor,
+        mel: Tensor,
+        mask: Tensor,
+        boundary: int | str | None,
+        steps: int,
+        generator: torch.Generator,
+    ) -> Tensor:
+        """Shallow diffusion of one phrase. `boundary` is a step, a rule, or None for the voice's own rule."""
+        if not isinstance(boundary, int):
+            rule, error = boundary or self.settings.diffusion.boundary_rule, self.error_detector(condition).mean(1)
+            boundary = int(self.diffusion.boundaries(rule, error, mean_square(mel, mask)))
+        return self.diffusion.sample(condition, priors, mel, mask, boundary, min(steps, boundary), generator)
 
     def condition(self, batch: Batch) -> Tensor:
         """With the durations, pitch and energy that were measured."""

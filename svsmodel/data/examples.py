@@ -94,6 +94,11 @@ class Batch:
         tensors = (torch.from_numpy(columns[field.name]).to(device) for field in fields(cls))
         return cls(*(tensor.float() if tensor.is_floating_point() else tensor for tensor in tensors))
 
+    @property
+    def sung(self) -> Tensor:
+        """Which frames are neither pauses nor padding."""
+        return self.frame_mask & (self.on_frames(self.note) > 0)
+
     def on_frames(self, values: Tensor) -> Tensor:
         """Each token's value, repeated over its frames."""
         rows = torch.arange(len(values), device=values.device)[:, None] * values.shape[1] + self.token

@@ -8,8 +8,9 @@ from svsmodel.acoustic.encoder import from_log_seconds, log_seconds
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.critics.pair import Critics
 from svsmodel.data.examples import Batch
+from svsmodel.envelope import log_envelope
 from svsmodel.losses import group_duration_loss, masked_mean, slur_groups
-from svsmodel.scale import NEPERS_PER_UNIT
+from svsmodel.scale import NEPERS_PER_UNIT, to_nepers
 
 _VARIANCE_WEIGHT = 0.2
 _VALLEY_WEIGHT = 0.2
@@ -27,6 +28,15 @@ def duration_losses(log_durations: Tensor, batch: Batch) -> dict[str, Tensor]:
         "word_duration": group_duration_loss(seconds, batch.duration, words - words[:, :1], timed),
         "slur_duration": group_duration_loss(seconds, batch.duration, vowels, timed & slurred),
     }
+
+
+def _envelope_losses(model: DiffSinger, mel: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """The distance between envelopes, whatever their level: a mel-cepstral distortion that has a gradient."""
+    if not model.settings.envelope_weight:
+        return {}
+    ours, real = (log_envelope(to_nepers(m), batch.pitch, batch.voiced, model.decoder.mel) for m in (mel, batch.mel))
+    distances = ((ours - real).var(-1) + 1e-6).sqrt()
+    return {"envelope": model.settings.envelope_weight * masked_mean(distances, batch.sung)}
 
 
 def decoder_losses(model: DiffSinger, critics: Critics, batch: Batch) -> dict[str, Tensor]:
@@ -51,6 +61,7 @@ def decoder_losses(model: DiffSinger, critics: Critics, batch: Batch) -> dict[st
     return {
         "mel": masked_mean(error.mean(-1), mask) * NEPERS_PER_UNIT,
         **{name: _VARIANCE_WEIGHT * loss for name, loss in variance.items()},
+        **_envelope_losses(model, mel, batch),
         **critics(mel, batch),
         "boundary": _DETECTOR_WEIGHT * masked_mean(surprise - surprise.log() - 1, mask),  # least at the mean error
     }

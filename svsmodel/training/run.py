@@ -23,9 +23,9 @@ from svsmodel.folder import VoiceCard, VoiceFolder, write_tensors
 from svsmodel.pretrained.encoders import BuiltInEncoders, Encoders
 from svsmodel.settings import VoiceSettings
 from svsmodel.singer import Singer, sung_pronunciations
+from svsmodel.training.calibration import clip_priors
 from svsmodel.training.critic_training import new_critics
 from svsmodel.training.fine_tuning import inherit
-from svsmodel.training.handover import clip_priors
 from svsmodel.training.trainer import Trainer
 from svsmodel.vocoders import Vocoder
 from svsmodel.voice import SingOptions, Voice, fitting_vocoder

@@ -15,9 +15,9 @@ from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Example
 from svsmodel.data.store import ExampleStore
 from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
+from svsmodel.training.calibration import estimate_boundary, fit_contrast
 from svsmodel.training.critic_training import ready_critics
 from svsmodel.training.curves import Curves
-from svsmodel.training.handover import estimate_boundary
 from svsmodel.training.learner import DECODER, DENOISER, Learner, Stage
 from svsmodel.training.schedule import Schedule, rate_factor
 from svsprep.core.audio import Audio
@@ -29,6 +29,7 @@ _MOST_RECOVERIES = 3
 _CHECKPOINT_EVERY_S = (10.0, 120.0)
 _CHECKPOINT_SHARE = 0.04  # of the time, within those bounds
 _PREVIEWS = 10
+_CONTRAST_CROPS, _CONTRAST_FRAMES = 32, 300
 
 
 @dataclass
@@ -75,6 +76,7 @@ class Trainer:
             if turn < 1 and (saved or self._progress() < 1):
                 self._hand_over()
                 self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
+        self._fit_contrast()
         self._folder.checkpoint.unlink(missing_ok=True)
         self._reporter.progress("Training", 1, 1)
 
@@ -83,6 +85,12 @@ class Trainer:
         model.diffusion.estimated_boundary.fill_(estimate_boundary(model, self._draw_validation()))
         write_tensors(self._folder.weights, model.state_dict())
         self._add_priors(model)
+
+    def _fit_contrast(self) -> None:
+        if self._card.settings.model.contrast:
+            model = self._folder.read_model(self._card).to(self._device)
+            fit_contrast(model, self._store.draw(_CONTRAST_CROPS, np.random.default_rng(0), _CONTRAST_FRAMES))
+            write_tensors(self._folder.weights, model.state_dict())
 
     def _draw_validation(self) -> list[Example]:
         store = self._held_out

@@ -20,6 +20,7 @@ from svsprep.core.progress import SILENT, Reporter
 from svsprep.formats.dataset import Dataset, DatasetClip, read_dataset
 from svsprep.formats.tables import read_pitch
 from svsprep.text.language import load_language
+from svsprep.work.reopening import apply_corrections
 
 _HOLD_OUT_EVERY = 20
 _FEWEST_CLIPS_TO_HOLD_OUT = 10
@@ -87,6 +88,7 @@ def train(
         if value is not None:
             settings = changed(settings, {"training": {name: value}}, f"--{name}")
     chosen_device = choose_device(device)
+    apply_corrections(data, reporter)
     dataset = read_dataset(data, built_in_phone_sets())
     if not dataset.has_words:
         reporter.message("This set has no word spans, so the voice is trained without word features.")

@@ -1,4 +1,4 @@
-"""What the denoiser needs from the finished decoder: the KL boundary, and the priors of each clip."""
+"""What is measured with a finished stage: the KL boundary, the priors of each clip, and the contrast filter."""
 
 from collections.abc import Callable, Iterable
 
@@ -26,6 +26,22 @@ def estimate_boundary(model: DiffSinger, examples: Iterable[Example]) -> int:
         pair = (_auxiliary_mel(model, batch) - batch.mel, batch.mel)
         squares.append(torch.cat([mean_square(values, batch.frame_mask) for values in pair]))
     return int(kl_boundary(model.diffusion.sigmas, *torch.stack(squares).mean(0)))
+
+
+@torch.no_grad()
+def fit_contrast(model: DiffSinger, examples: Iterable[Example]) -> None:
+    """On the mel as it is sung: with predicted energy, and through the denoiser."""
+    real, generated, generator = [], [], torch.Generator().manual_seed(0)
+    steps = model.settings.diffusion.sampling_steps
+    for example in examples:
+        batch = Batch.of([example], model.device)
+        pitch, voiced, mask = batch.pitch, batch.voiced, batch.frame_mask
+        condition, mel = model.decode(model.expand(model.encoder(batch), batch), pitch, voiced, mask)
+        if steps and model.diffusion.trained_steps:
+            mel = model.refine(condition, batch.priors, mel, mask, None, steps, generator)
+        real.append(model.contrast.cepstra(batch.mel, pitch, voiced)[batch.sung])
+        generated.append(model.contrast.cepstra(mel, pitch, voiced)[batch.sung])
+    model.contrast.fit(torch.cat(real), torch.cat(generated))
 
 
 @torch.no_grad()
