@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
+import pytest
 import soundfile
 
 from svsprep import api
@@ -72,6 +73,25 @@ class Project:
         return (
             next(clip for clip in read_dataset(self.work).clips if clip.song == song).phrase.words[0].phones[0].duration
         )
+
+
+def reviewable(tmp_path_factory, folder):
+    """A fresh copy of a prepared project, in which the second word of `b` is doubtful."""
+    source = _prepared(tmp_path_factory.getbasetemp() / "reviewable")
+    project = Project(folder, source.demo)
+    shutil.copytree(source.work, project.work)
+    return project
+
+
+@cache
+def _prepared(folder):
+    first, second = _demo_songs(folder.parent / "two-demo-songs")
+    words = list(second.phrase.words)
+    words[1] = replace(words[1], confidence=0.1)
+    project = Project(folder, [first, replace(second, phrase=replace(second.phrase, words=tuple(words)))])
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        project.with_true_labels(monkeypatch).run(api.Stage.REPORT)
+    return project
 
 
 def nudged(phrase, seconds=0.02):

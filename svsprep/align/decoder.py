@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +17,18 @@ from svsprep.align.habits import favour_optional_vowels, vowel_habit
 from svsprep.align.misfit import phone_misfits, with_confidences
 from svsprep.align.model import FrameScores
 from svsprep.align.search import best_path
-from svsprep.core.frames import FRAME_S
+from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.phones import PhoneSet, syllabify
 from svsprep.core.records import SILENCE, UNWRITTEN, Phone, Phrase, Span, Word
 from svsprep.core.settings import Settings
-from svsprep.core.sheet import Sheet
+from svsprep.core.sheet import Sheet, SheetLine, SheetWord
 
 Sound = tuple[Node, Span]
+
+_AS_WRITTEN = GraphCosts(
+    no_pause_between_lines=0, unwritten_between_lines=inf, unwritten_in_line=inf, jump_to_line=inf, jump_in_line=inf
+)
+_NO_PRUNING = 1e6
 
 
 class DecodeSettings(Settings):
@@ -61,13 +67,38 @@ def decode(
     lead = Lead(progress - search(decoy_sheet(sheet, phone_set), settings.decoy_beam)[1])
     phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
     if habit := vowel_habit(phrase.words, [written[index] for index in indexes], phone_set):
-        sounds, _ = search(favour_optional_vowels(sheet, habit, phone_set), settings.beam)
+        sounds, _ = search(sheet.with_words(lambda word: favour_optional_vowels(word, habit, phone_set)), settings.beam)
         phrase, indexes = _read_words(whole, sounds, sheet, phone_set)
     found = phrase.words
     phrase, indexes = without_chance_lines(phrase, indexes, sheet, lead)
     misfits = phone_misfits(phrase, scores, phone_set)
     rated = with_confidences(phrase, misfits, scores.usual_misfit)
     return Decoded(rated, indexes, tuple(misfits.values()), lead.shows_wrong_sheet(found, phrase.words))
+
+
+def decode_exactly(
+    words: Sequence[SheetWord], span: Span, scores: FrameScores, offset: float, phone_set: PhoneSet
+) -> Phrase | None:
+    """Each word once, in order, and nothing else, in `span`; None if they do not fit. `scores` begin at `offset`."""
+    sheet = Sheet((SheetLine(1, tuple(words)),))
+    first, stop = to_frames([span.start - offset, span.end - offset]).tolist()
+    inside = replace(scores, states=scores.states[first:stop], starts=scores.starts[first:stop])
+    if not len(inside.starts):
+        return None
+    evidence = weigh(inside, [Span(0, span.duration)], phone_set, EvidenceWeights())
+    graph = build_graph(sheet, phone_set, _AS_WRITTEN)
+    path, _ = best_path(graph.arrays, *evidence, *duration_costs(), _NO_PRUNING)
+    inner = np.round(offset + first * FRAME_S + _refine(path[:-1, 1], inside.starts), 4).tolist()
+    edges = pairwise([span.start, *inner, span.end])
+    sounds = [(graph.nodes[node], Span(*edge)) for node, edge in zip(path[:, 0], edges, strict=False)]
+    phrase, indexes = _read_words(Phrase(span.start, span.end, ""), sounds, sheet, phone_set)
+    if len(indexes) != len(words):
+        return None
+    heard = phrase.shifted(-offset)
+    rated = with_confidences(heard, phone_misfits(heard, scores, phone_set), scores.usual_misfit).words
+    return replace(
+        phrase, words=tuple(replace(w, confidence=r.confidence) for w, r in zip(phrase.words, rated, strict=True))
+    )
 
 
 def _read_words(

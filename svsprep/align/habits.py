@@ -7,7 +7,7 @@ import numpy as np
 
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Word
-from svsprep.core.sheet import Sheet, SheetWord
+from svsprep.core.sheet import SheetWord
 
 _SHARES = (0.4, 0.7)  # of optional vowels sung: from no habit to a firm one
 _FEWEST_WORDS = 3
@@ -28,13 +28,10 @@ def vowel_habit(sung: Sequence[Word], written: Sequence[SheetWord], phone_set: P
     return float(np.interp(np.mean(choices), _SHARES, (0, 1))) if len(choices) >= _FEWEST_WORDS else 0.0
 
 
-def favour_optional_vowels(sheet: Sheet, habit: float, phone_set: PhoneSet) -> Sheet:
-    def favoured(word: SheetWord) -> SheetWord:
-        counts = [_vowels(option.phones, phone_set) for option in word.pronunciations]
-        options = (
-            replace(option, cost=option.cost + habit * _AGAINST_HABIT * (max(counts) - count))
-            for option, count in zip(word.pronunciations, counts, strict=True)
-        )
-        return replace(word, pronunciations=tuple(options))
-
-    return sheet.with_words(favoured)
+def favour_optional_vowels(word: SheetWord, habit: float, phone_set: PhoneSet) -> SheetWord:
+    counts = [_vowels(option.phones, phone_set) for option in word.pronunciations]
+    options = (
+        replace(option, cost=option.cost + habit * _AGAINST_HABIT * (max(counts) - count))
+        for option, count in zip(word.pronunciations, counts, strict=True)
+    )
+    return replace(word, pronunciations=tuple(options))

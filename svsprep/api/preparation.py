@@ -11,6 +11,7 @@ from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.formats.tables import read_segments
+from svsprep.takes import ADVICE, read_take, songs_by_flaw
 from svsprep.text.language import load_language
 from svsprep.work.collection import Collection
 from svsprep.work.folder import WorkFolder, open_work
@@ -35,6 +36,8 @@ class Preparation:
     remarks: tuple[str, ...]
     sung_minutes: float
     usable: bool  # false if no song finished, or if there were lyrics and a data set was asked for but no clip was kept
+    flaws: dict[str, list[str]] = field(default_factory=dict)  # the songs that are noisy, echoing or clipped
+    advice: dict[str, str] = field(default_factory=dict)  # on recording, by flaw
     clips: dict[str, int] = field(default_factory=dict)  # by status
     minutes: dict[str, float] = field(default_factory=dict)  # by status
     reasons: dict[str, float] = field(default_factory=dict)  # the minutes not kept, most first
@@ -116,7 +119,11 @@ def _outcome(folder: WorkFolder, run: Run, stage: Stage, ledgers: dict[str, Ledg
         ledgers.get(name, Ledger(())).sung_seconds(read_segments(folder.files(name).segments)) for name in run.jobs
     )
     reused, failures = len(set(finished) - run.redone), dict(sorted(run.failures.items()))
-    return Preparation(folder.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished))
+    flaws = songs_by_flaw({name: read_take(folder.files(name).take) for name in run.jobs})
+    outcome = Preparation(folder.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished))
+    return replace(
+        outcome, flaws={str(f): names for f, names in flaws.items()}, advice={str(f): ADVICE[f] for f in flaws}
+    )
 
 
 def _with_clips(outcome: Preparation, collection: Collection) -> Preparation:

@@ -14,6 +14,8 @@ from svsprep.core.errors import SvsprepError
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
 
+_MOST_NAMED = 3
+
 Songs = Annotated[Path, typer.Argument(help="A recording, or a folder of NAME.<audio> with NAME.txt or NAME.lrc.")]
 Work = Annotated[Path, typer.Option("--output", "-o", metavar="WORK", help="The work folder.")]
 Lexicon = Annotated[Path | None, typer.Option(metavar="FILE", help="word<TAB>phones: adds to and overrides Hindi.")]
@@ -102,8 +104,13 @@ def show(result: "api.Preparation") -> None:
             print(f"{status.title():8} {_length(result.minutes[status])} in {count} clip{'s' * (count != 1)}{detail}")
     for index, (reason, minutes) in enumerate(result.reasons.items()):
         print(f"{'' if index else 'Why':8} {reason} ({_length(minutes)})")
+    for flaw, songs in result.flaws.items():
+        more = f" and {len(songs) - _MOST_NAMED} more" if songs[_MOST_NAMED:] else ""
+        print(f"{flaw.title():8} {', '.join(songs[:_MOST_NAMED])}{more}\n{'':8} Next time: {result.advice[flaw]}")
     main_output = {"SEGMENT": "segments", "ALIGN": "align", "SCORE": "notes", "REPORT": "report.html"}[
         result.stage.name
     ]
     if result.songs:
         print(f"See      {result.work / main_output}")
+    if result.clips.get("flagged"):
+        print(f"Next     svsprep review {result.work}")

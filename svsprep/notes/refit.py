@@ -20,8 +20,9 @@ def _notes_in(slot: Slot, notes: Sequence[Note]) -> Sequence[Note]:
 
 def _fitted(notes: Sequence[Note], old: Slot, new: Slot) -> list[Note]:
     """A slur that the vowel has moved away from is lost."""
-    if not notes or max(abs(old.start - new.start), abs(old.vowel_end - new.vowel_end), abs(old.end - new.end)) == 0:
-        return [replace(note, syllable=new.text) for note in notes]
+    moved = max(abs(old.start - new.start), abs(old.vowel_end - new.vowel_end), abs(old.end - new.end)) > TOUCHING_S
+    if not notes or not moved:
+        return [replace(n, start=max(n.start, new.start), end=min(n.end, new.end), syllable=new.text) for n in notes]
     begun = [notes[0], *(note for note in notes[1:] if note.start < new.start + SHORTEST_NOTE_S - TOUCHING_S)]
     slurs = [note for note in notes[len(begun) :] if note.start < new.vowel_end - SHORTEST_NOTE_S + TOUCHING_S]
     edges = [new.start, *(note.start for note in slurs), new.end]

@@ -16,6 +16,7 @@ from svsprep.formats.tables import read_pitch
 from svsprep.notes.scale import find_scale
 from svsprep.report import pictures, summary
 from svsprep.report.records import ClipReport, Report, SongReport
+from svsprep.takes import ADVICE, songs_by_flaw
 
 MOST_PICTURES = 10
 MOST_ROWS = 200
@@ -82,6 +83,8 @@ def write_report(path: Path, report: Report) -> None:
         splits={split: row for (status, split), row in summary.tally(songs, "split").items() if status == "kept"},
         songs=[(song, summary.by_status([song]), find_scale(song.phrase.notes)) for song in songs],
         unknown=[word for word, _ in Counter(word for song in songs for word in song.unknown).most_common()],
+        flaws=songs_by_flaw({song.phrase.id: song.take for song in songs if song.take}),
+        ADVICE=ADVICE,
         coverage=coverage,
         phones=sorted(report.phone_set.labels, key=lambda label: -coverage.phones[label]),
         worst=summary.worst_first(songs),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase, Span
+from svsprep.takes import Take
 
 STATUSES = ("kept", "flagged", "dropped")
 
@@ -31,6 +32,7 @@ class SongReport:
     unsung: tuple[str, ...] = ()  # words of the sheet that were never sung
     unknown: tuple[str, ...] = ()  # words of the sheet that have no pronunciation
     remarks: tuple[str, ...] = ()
+    take: Take | None = None
 
 
 @dataclass(frozen=True)

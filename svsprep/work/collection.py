@@ -10,6 +10,7 @@ from svsprep.core.progress import Reporter
 from svsprep.formats.dataset import TRANSCRIPTIONS, ClipEntry, write_index
 from svsprep.formats.records import read_phrase
 from svsprep.formats.tables import read_segments
+from svsprep.takes import read_take
 from svsprep.text.lexicon import write_pronunciation_counts
 from svsprep.work import ledger
 from svsprep.work.cache import Stamp, code_key, content_key
@@ -40,6 +41,7 @@ class Collection:
         self.ledgers = {job.song.name: ledger.read_ledger(work.files(job.song.name).ledger) for job in jobs}
         self.clips = [clip for account in self.ledgers.values() for clip in account.clips]
         self.kept = [clip for clip in self.clips if clip.status is Status.KEPT]
+        self.takes = {job.song.name: read_take(work.files(job.song.name).take) for job in jobs}
         self.splits: dict[str, str] = {}
 
     def split(self, given: Mapping[str, str], recordings: Mapping[str, str]) -> list[str]:
@@ -119,6 +121,7 @@ class Collection:
                     unsung=tuple(word.word for word in account.words if word.reason == ledger.NOT_SUNG),
                     unknown=tuple(word.word for word in account.words if word.reason == ledger.NO_PRONUNCIATION),
                     remarks=(*_corrected_by(job), *account.remarks),
+                    take=self.takes[job.song.name],
                 )
             )
         write_report(self._work.report, Report(tuple(songs), self._phone_set, failures, tuple(remarks)))

@@ -47,6 +47,7 @@ def write_corrections(path: Path, corrections: Sequence[Correction]) -> None:
     if not corrections:
         path.unlink(missing_ok=True)
         return
+    _check(path, in_order(corrections))
     clips = ",\n".join(_CORRECTIONS.dump_json((clip,)).decode()[1:-1] for clip in in_order(corrections))
     write_text(path, f'{{"format": {FORMAT_VERSION}, "clips": [\n{clips}\n]}}\n')
 
@@ -67,13 +68,17 @@ def read_corrections(path: Path) -> tuple[Correction, ...]:
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(path, f"{'.'.join(map(str, ('clips', *fault['loc'])))}: {fault['msg']}") from error
+    _check(path, corrections)
+    return corrections
+
+
+def _check(path: Path, corrections: Sequence[Correction]) -> None:
     for correction in corrections:
         if cause := _fault(correction):
             raise InputError(path, f"the clip at {correction.phrase.start:.2f} s {cause}")
     for before, after in pairwise(corrections):
         if before.recording == after.recording and after.phrase.start < before.phrase.end - TOUCHING_S:
             raise InputError(path, f"the clip at {after.phrase.start:.2f} s overlaps the one before it")
-    return corrections
 
 
 def _fault(correction: Correction) -> str:

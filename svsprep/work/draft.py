@@ -9,6 +9,8 @@ from svsprep.core.files import write_text
 from svsprep.core.records import Phrase
 from svsprep.core.sheet import Sheet
 
+_LONGEST_IMPORTED_CLIP_S = 30  # a longer recording is a song
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -18,7 +20,11 @@ class Draft:
     sheet: Sheet
     places: tuple[int, ...] = ()  # for each word of the phrase, its index in the sheet
     wrong_sheet: bool = False
-    imported_from: str = ""  # for an imported recording, which is one clip: the song that it is part of
+    imported_from: str = ""  # for an imported recording: the song that it is part of
+
+    @property
+    def is_one_clip(self) -> bool:
+        return bool(self.imported_from) and self.phrase.duration <= _LONGEST_IMPORTED_CLIP_S
 
 
 _DRAFT = TypeAdapter(Draft)

@@ -146,6 +146,10 @@ def _edit_files(work: WorkFolder) -> list[tuple[str, Path]]:
     ]
 
 
+def has_edits(work: WorkFolder) -> bool:
+    return bool(_edit_files(work))
+
+
 def changed_textgrids(work: WorkFolder, songs: Iterable[str]) -> list[str]:
     """The songs whose TextGrid in `align/` has been written to, and which have no label file in `edits/`."""
     corrected = {name for name, path in _edit_files(work) if path.suffix.lower() in _LABEL_SUFFIXES}

@@ -39,7 +39,7 @@ class WorkFolder:
         self.aligner, self.dataset, self.edits = root / "aligner", root / "dataset", root / "edits"
         self.cache, self.replaced = root / ".cache", self.edits / "replaced-outputs"
         self.audio, self.lexicon = self.cache / "audio", self.cache / "lexicon.tsv"  # copies of the user's files
-        self.last_run = self.cache / "last-run.json"
+        self.last_run = root / "last-run.json"
         self.clips, self.words, self.pronunciations, self.splits, self.report = (root / name for name in _FILES)
 
     def files(self, song: str) -> SongFiles:

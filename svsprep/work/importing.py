@@ -1,4 +1,4 @@
-"""Filling a work folder from recordings that have labels already. Each becomes a song of one clip."""
+"""Filling a work folder from recordings that have labels already. Each becomes a song of its own."""
 
 import hashlib
 import re

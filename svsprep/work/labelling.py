@@ -48,13 +48,14 @@ def before_review(
         filed = file.read(phone_set, phrase)
         check_fit(file.path, filed, phrase.end)
         phrase = splice(phrase, [filed], own_lines=True)
-    if draft.imported_from:
+    ruin = "" if file or draft.imported_from else ruin
+    if draft.is_one_clip:
         status, reason = (Status.KEPT, "") if phrase.words else (Status.DROPPED, NO_LYRICS)
         clips = [Clip(phrase.start, phrase.end, phrase.id, phrase.id, status, 1.0, reason)]
-    elif not file and (draft.wrong_sheet or not draft.sheet.lines):
+    elif not file and not phrase.words and (draft.wrong_sheet or not draft.sheet.lines):
         clips = drop(regions, phrase.id, ledger.WRONG_SHEET if draft.wrong_sheet else NO_LYRICS)
     else:
-        clips = _cut(phrase, regions, "" if file else ruin)
+        clips = _cut(phrase, regions, ruin)
     return Unreviewed(draft, regions, ruin, filed, phrase, clips)
 
 
@@ -77,7 +78,7 @@ def after_review(song: Unreviewed, edits: Edits) -> Labelled:
         inside = spans[overlapping(spans, clip)]
         torn = (
             clip.status is Status.KEPT
-            and not song.draft.imported_from
+            and not song.draft.is_one_clip
             and phrase.unwritten[overlapping(phrase.unwritten, clip)]
         )
         if inside or torn:
@@ -103,7 +104,7 @@ def _remainders(song: Unreviewed, phrase: Phrase, gaps: Sequence[Span]) -> Itera
 
 def _reviewed(correction: Correction, draft: Draft) -> Clip:
     phrase, song = correction.phrase, draft.phrase.id
-    whole = draft.imported_from and phrase.start < TOUCHING_S
+    whole = draft.is_one_clip and phrase.start < TOUCHING_S
     verdict = judge(phrase)
     confidence, reason = {
         Status.KEPT: (1.0, ""),

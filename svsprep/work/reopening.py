@@ -8,7 +8,7 @@ from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.work.cache import Stamp
-from svsprep.work.edits import Edits, adopt_changed_textgrids, changed_textgrids, find_edits
+from svsprep.work.edits import Edits, adopt_changed_textgrids, changed_textgrids, find_edits, has_edits
 from svsprep.work.folder import MARKER, WorkFolder, open_work
 from svsprep.work.last_run import LastRun, read_last_run
 from svsprep.work.run import Run
@@ -29,6 +29,9 @@ class Reopened:
     @classmethod
     def read(cls, work: WorkFolder) -> "Reopened":
         recordings, last = work.recordings(), read_last_run(work)
+        if last and not work.cache.is_dir():
+            cause = "lacks its hidden .cache folder. Copy that too, or run `svsprep prepare` (or `import`) on it again"
+            raise InputError(work.root, cause)
         if last is None:
             cause = "has no labels, or its last run did not finish. Run `svsprep prepare` (or `import`) on it again"
             raise InputError(work.root, cause)
@@ -75,7 +78,7 @@ def apply_corrections(path: Path, reporter: Reporter = SILENT) -> None:
 def _has_news(work: WorkFolder) -> bool:
     recordings, last = work.recordings(), read_last_run(work)
     if last is None:
-        return any(path.is_file() for path in work.edits.glob("[!.]*"))
+        return has_edits(work)
     recordings = {name: digest for name, digest in recordings.items() if name in last.applied}
     found = find_edits(work, recordings, PhoneSet(last.phones))
     changed = any(found.by_song.get(name, Edits()).digest != digest for name, digest in last.applied.items())

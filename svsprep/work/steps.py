@@ -39,8 +39,8 @@ if TYPE_CHECKING:
 ANALYSIS_RATE = 16000
 # In the order in which they run, each with the stage that first needs it.
 STEPS = {
-    "segment": Stage.SEGMENT,
     "take": Stage.SEGMENT,
+    "segment": Stage.SEGMENT,
     "pitch": Stage.SCORE,
     "copy": Stage.ALIGN,
     "align": Stage.ALIGN,
@@ -157,7 +157,7 @@ class SongSteps:
         tables.write_segments(self._files.segments, regions)
 
     def _take(self) -> None:
-        write_take(self._files.take, measure_take(self._audio))
+        write_take(self._files.take, measure_take(read_recording(self._job.song.audio)))
 
     def _pitch(self) -> None:
         tables.write_pitch(self._files.pitch, track_pitch(self._audio, self._job.settings.pitch))
@@ -220,7 +220,7 @@ class SongSteps:
         audio = (read_audio if imported else read_recording)(self._job.song.audio)  # a set's clips keep their levels
         score, track = read_phrase(self._files.score), tables.read_pitch(self._files.pitch)
         for id, span in self._kept_clips.items():
-            phrase = score if imported and id == score.id else score.cut(id, span.start, span.end)
+            phrase = score if id == score.id else score.cut(id, span.start, span.end)
             write_clip(self._job.work.dataset, phrase, audio, track)
 
 

@@ -7,9 +7,9 @@ from projects import demo_songs, nudged
 
 from svsprep import api
 from svsprep.api.preparation import import_recordings
-from svsprep.core.audio import read_audio
+from svsprep.core.audio import Audio, read_audio, write_audio
 from svsprep.core.errors import InputError
-from svsprep.core.f0 import praat_pitch
+from svsprep.core.f0 import PitchTrack, praat_pitch
 from svsprep.formats.dataset import read_dataset
 from svsprep.formats.lab import write_lab
 from svsprep.formats.tables import read_pitch
@@ -70,3 +70,16 @@ def test_ids_must_be_plain_and_unique(recordings, tmp_path, id):
     other = replace(recordings[1], phrase=replace(recordings[1].phrase, id=id))
     with pytest.raises(InputError, match="has the id"):
         import_recordings([recordings[0], other], PHONE_SET, tmp_path)
+
+
+def test_a_whole_song_is_cut_into_clips(recordings, tmp_path):
+    audio, phrase = read_audio(recordings[0].audio), recordings[0].phrase
+    write_audio(tmp_path / "long.wav", Audio(np.tile(audio.samples, 5), audio.rate))
+    repeats = [phrase.shifted(index * audio.duration) for index in range(5)]
+    words, notes = (tuple(item for part in repeats for item in getattr(part, name)) for name in ("words", "notes"))
+    whole = replace(phrase, end=repeats[-1].end, words=words, notes=notes)
+    track = PitchTrack(np.zeros(1, np.float32), np.zeros(1, bool))
+    import_recordings([LabelledRecording(tmp_path / "long.wav", whole, track)], PHONE_SET, tmp_path / "work", jobs=1)
+    clips = [clip.phrase for clip in read_dataset(tmp_path / "work").clips]
+    assert max(clip.duration for clip in clips) <= 15
+    assert [note.midi for clip in clips for note in clip.notes] == [note.midi for note in notes]
