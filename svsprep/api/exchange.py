@@ -86,14 +86,13 @@ def _usable(
 def _clips_of(phrase: Phrase) -> Iterator[Phrase]:
     from svsprep.align.confidence import Verdict
     from svsprep.clips.cutting import cut_clips
-    from svsprep.clips.records import Status
 
     if phrase.duration <= _LONGEST_UNCUT_S or not phrase.words:
         yield phrase
         return
     for clip in cut_clips(phrase, (), lambda _: Verdict(1.0, "")):
-        if clip.status is not Status.DROPPED:
-            yield phrase.cut(clip.id, clip.start, clip.end)
+        if (part := phrase.cut(clip.id, clip.start, clip.end)).words:
+            yield part
 
 
 def import_dataset(
@@ -114,12 +113,11 @@ def import_dataset(
     if Path(work).resolve() == source.folder.resolve():
         raise InputError(work, "holds the data set; give -o a folder of its own")
     usable, failures = _usable(source, faults, reporter)
-    recordings = []
+    recordings, likely = [], source.likely_songs()
     for clip, phrase, recording in usable:
+        song = clip.song or (None if clip.split else likely.get(phrase.id)) or phrase.id
         pitch = read_pitch(clip.pitch) if clip.pitch else None
-        recordings += [
-            LabelledRecording(recording, part, pitch, clip.song or phrase.id, clip.split) for part in _clips_of(phrase)
-        ]
+        recordings += [LabelledRecording(recording, part, pitch, song, clip.split) for part in _clips_of(phrase)]
     result = import_recordings(recordings, source.phone_set, work, lexicon=source.lexicon, jobs=jobs, reporter=reporter)
     return replace(result, failures=failures | result.failures)
 

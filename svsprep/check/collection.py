@@ -1,6 +1,5 @@
 """Faults that show only once a whole data set is read: in its phones, and in its splits."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -14,7 +13,6 @@ from svsprep.formats.tiers import is_pause
 
 FEWEST_OCCURRENCES = 5
 _FEWEST_TELLING_PHONES = 20  # a shorter line may well be in two songs
-_NUMBERED = re.compile(r"(.+?)[-_#](?:seg)?\d+")
 
 
 def check_phones(source: Source, faults: Faults) -> None:
@@ -58,9 +56,7 @@ def check_splits(source: Source, digests: Mapping[str, str | None], faults: Faul
     named = {clip.song for clip in source.clips if clip.song}
     # With few songs, svsprep itself holds out clips and not songs.
     deliberate = len(named) < FEWEST_SONGS and any(listing.song for listing in listings)
-    stems = {id: match[1] for id, clip in clips.items() if not clip.song and (match := _NUMBERED.fullmatch(id))}
-    if len(set(stems.values())) < 2:  # `clip_001` and `clip_002` name no song
-        stems = {}
+    stems = source.likely_songs()
 
     def phones(listing: Listing) -> tuple[str, ...]:
         labels = tuple(phone.label for phone in clips[listing.id].entry.phones if not is_pause(phone.label))

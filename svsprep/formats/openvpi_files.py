@@ -100,6 +100,7 @@ def write_config(folder: Path, model: str, phrases: Sequence[Phrase], held_out: 
         "base_config": [f"configs/{model}.yaml"],
         "dictionaries": {_LANGUAGE: str(folder / DICTIONARY)},
         "merged_phoneme_groups": [[partner, *unused]] if unused else [],
+        "hnsep": "world",  # the default needs a downloaded model even when nothing uses it
         "binary_data_dir": str(folder / "binary" / model),
         "datasets": [
             {"raw_data_dir": str(folder), "speaker": "singer", "language": _LANGUAGE, "test_prefixes": list(held_out)}

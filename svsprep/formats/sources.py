@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase
@@ -19,9 +18,11 @@ from svsprep.formats.lab import parse_lab
 from svsprep.formats.melody import with_notes
 from svsprep.formats.opencpop import parse_transcriptions
 from svsprep.formats.openvpi_files import TABLE, parse_transcriptions_csv
+from svsprep.formats.recordings import Recordings
 from svsprep.formats.tables import read_notes
 from svsprep.formats.textgrid import parse_textgrid
 from svsprep.text.lexicon import read_phone_set
+from svsprep.work.folder import MARKER
 
 _TABLES = {
     DatasetFormat.OPENVPI: (TABLE, parse_transcriptions_csv),
@@ -33,8 +34,8 @@ _FILES: dict[DatasetFormat, tuple[str, Callable[[Path, Faults], Entry]]] = {
     DatasetFormat.DS: (".ds", parse_ds),
 }
 _TABLE_FOLDERS = (".", "dataset", "segments", "raw")  # ours, Opencpop's and OpenVPI's
-_AUDIO_FOLDERS = ("wavs", "wav", "audio")
 _LABEL_FOLDERS = ("lab", "textgrids", "ds")
+_NUMBERED = re.compile(r"(.+?)[-_#](?:seg)?\d+")
 _OPENCPOP_ID = re.compile(r"(\d{4})\d{6}")
 
 
@@ -52,16 +53,22 @@ class SourceClip:
 class Source:
     format: DatasetFormat
     folder: Path
-    clips: tuple[SourceClip, ...]
     phone_set: PhoneSet
     phones_guessed: bool
     lexicon: Path | None
     listings: tuple[dataset.Listing, ...]
-    unlabelled: tuple[Path, ...]  # recordings beside the others that no label names
+    clips: tuple[SourceClip, ...] = ()
+    unlabelled: tuple[Path, ...] = ()  # recordings beside the others that no label names
 
     @property
     def split_files(self) -> set[Path]:
         return {self.folder / name for name in (dataset.SPLITS_FILE, *(f"{split}.txt" for split in dataset.SPLITS))}
+
+    def likely_songs(self) -> dict[str, str]:
+        """Where the set does not say, the song that an id like `NAME_003` suggests; unless all have one NAME."""
+        matches = (_NUMBERED.fullmatch(clip.entry.id) for clip in self.clips if not clip.song)
+        songs = {match[0]: match[1] for match in matches if match}
+        return songs if len(set(songs.values())) > 1 else {}
 
     def name_faults(self, faults: Iterable[Fault]) -> dict[str, Fault]:
         """The first fault of each clip, by its id, or by its place where it has none."""
@@ -91,7 +98,7 @@ def _find_labels(path: Path, wanted: DatasetFormat | None) -> tuple[DatasetForma
     for format in [wanted] if wanted else DatasetFormat:
         if format in _TABLES:
             found = [file for inner in _TABLE_FOLDERS if (file := path / inner / _TABLES[format][0]).is_file()][:1]
-        elif (path / "svsprep-work.json").exists():
+        elif (path / MARKER).exists():
             raise InputError(path, "is a work folder with no such data set. `svsprep prepare` makes one")
         else:
             found = [file for file in _visible_files(path) if file.suffix.lower() == _FILES[format][0]]
@@ -99,46 +106,6 @@ def _find_labels(path: Path, wanted: DatasetFormat | None) -> tuple[DatasetForma
             return format, found
     needs = f"{wanted} labels" if wanted else f"{TABLE}, {dataset.TRANSCRIPTIONS}, .TextGrid, .lab or .ds files"
     raise InputError(path, f"is not a data set: it has no {needs}")
-
-
-class _Recordings:
-    """Finds audio by name, listing each folder once."""
-
-    def __init__(self, labels: Path, elsewhere: Path | None) -> None:
-        self._labels, self._elsewhere = labels, elsewhere
-        self._listed: dict[Path, dict[str, Path]] = {}
-        self._places: dict[Path, list[Path]] = {}
-
-    def _in(self, folder: Path) -> dict[str, Path]:
-        if folder not in self._listed:
-            files = sorted(folder.iterdir()) if folder.is_dir() else []
-            audio = [file for suffix in reversed(AUDIO_SUFFIXES) for file in files if file.suffix.lower() == suffix]
-            self._listed[folder] = {dataset.file_key(file.stem): file for file in audio if file.name[0] != "."}
-        return self._listed[folder]
-
-    def _near(self, folder: Path) -> list[Path]:
-        """Inside the labels' folder, in it, in a twin of it or of one above it, or just above it."""
-        inner = folder.relative_to(self._labels).parts
-        if self._elsewhere:
-            return [self._elsewhere.joinpath(*inner), self._elsewhere]
-        above = self._labels.parent if self._labels.name not in ("", "..") else self._labels / ".."
-        parts = (self._labels.resolve().name, *inner)
-        twins = [
-            (self._labels.joinpath(*inner[: i - 1]) if i else above).joinpath(name, *parts[i + 1 :])
-            for i in reversed(range(len(parts)))
-            for name in _AUDIO_FOLDERS
-        ]
-        return [*(folder / name for name in _AUDIO_FOLDERS), folder, *twins, folder.parent if inner else above]
-
-    def find(self, folder: Path, name: str) -> Path | None:
-        if folder not in self._places:
-            self._places[folder] = self._near(folder)
-        return next(filter(None, (self._in(place).get(dataset.file_key(name)) for place in self._places[folder])), None)
-
-    def others(self, found: Iterable[Path]) -> tuple[Path, ...]:
-        found = set(found)
-        folders = {file.parent for file in found}
-        return tuple(sorted({file for folder in folders for file in self._in(folder).values()} - found))
 
 
 def _parse_files(format: DatasetFormat, files: Sequence[Path], root: Path, faults: Faults) -> list[Entry]:
@@ -159,12 +126,34 @@ def _parse_files(format: DatasetFormat, files: Sequence[Path], root: Path, fault
     return entries
 
 
-def _enriched(format: DatasetFormat, folder: Path, phrase: Phrase, phone_set: PhoneSet) -> Phrase:
+def _if_there(path: Path) -> Path | None:
+    return path if path.is_file() else None
+
+
+def _enriched(phrase: Phrase, source: Source) -> Phrase:
     """With what svsprep writes beside a format that cannot hold it."""
-    if format is DatasetFormat.OPENCPOP:
-        return dataset.with_record(phrase, dataset.clip_files(folder, phrase.id)[2])
-    notes = folder / "notes" / f"{phrase.id}.csv"
-    return with_notes(phrase, read_notes(notes), phone_set) if not phrase.notes and notes.is_file() else phrase
+    if source.format is DatasetFormat.OPENCPOP:
+        return dataset.with_record(phrase, dataset.clip_files(source.folder, phrase.id)[2])
+    notes = _if_there(source.folder / "notes" / f"{phrase.id}.csv")
+    return with_notes(phrase, read_notes(notes), source.phone_set) if notes and not phrase.notes else phrase
+
+
+def _read_clip(
+    entry: Entry, source: Source, recordings: Recordings, listing: dataset.Listing | None, faults: Faults
+) -> SourceClip:
+    phrase = None
+    with faults.catching():
+        if plain := entry.phrase(source.phone_set, faults):
+            phrase = _enriched(replace(plain, id=entry.id, start=0.0), source)
+    name = entry.id if source.format in _TABLES else entry.path.stem
+    if not (audio := recordings.find(entry.path.parent, name)):
+        entry.place(faults).fatal(Kind.MISSING_AUDIO, f"there is no {name}.wav, or other recording of that name")
+    song, split = (listing.song or None, listing.split) if listing else (None, None)
+    if not song and (match := _OPENCPOP_ID.fullmatch(entry.id)):
+        song = match[1]
+    _, pitch, record = dataset.clip_files(source.folder, entry.id)
+    ours = pitch.is_file() and record.is_file()  # another tool's f0/ has another form
+    return SourceClip(entry, phrase, audio, pitch if ours else None, song, split)
 
 
 def read_source(
@@ -180,30 +169,19 @@ def read_source(
     format, files = _find_labels(path, format)
     if audio and not audio.is_dir():
         raise InputError(audio, "is not a folder")
-    root = files[0].parent if format in _TABLES or path.is_file() else path
-    folder = root.parent if format in _FILES and root.name in _LABEL_FOLDERS and files[0].parent == root else root
-    entries = _TABLES[format][1](files[0], faults) if format in _TABLES else _parse_files(format, files, root, faults)
-    phones, lexicon = phones or folder / dataset.PHONES_FILE, folder / dataset.LEXICON_FILE
-    if phones.is_file() or phones != folder / dataset.PHONES_FILE:
-        phone_set, guessed = read_phone_set(phones), False
+    if format in _TABLES:
+        root = folder = files[0].parent
+        entries = _TABLES[format][1](files[0], faults)
     else:
-        phone_set, guessed = choose_phone_set(entries, known_phone_sets)
-    listings = dataset.read_listings(folder, faults)
-    listed, recordings, clips = {listing.id: listing for listing in listings}, _Recordings(root, audio), []
-    for entry in entries:
-        phrase = None
-        with faults.catching():
-            if plain := entry.phrase(phone_set, faults):
-                phrase = _enriched(format, folder, replace(plain, id=entry.id, start=0.0), phone_set)
-        name = entry.id if format in _TABLES else entry.path.stem
-        if not (recording := recordings.find(entry.path.parent, name)):
-            entry.place(faults).fatal(Kind.MISSING_AUDIO, f"there is no {name}.wav, or other recording of that name")
-        pitch, listing = dataset.clip_files(folder, entry.id)[1], listed.get(entry.id)
-        song = (listing and listing.song) or (match[1] if (match := _OPENCPOP_ID.fullmatch(entry.id)) else None)
-        ours = pitch.is_file() and dataset.clip_files(folder, entry.id)[2].is_file()  # other tools' f0/ differs
-        clips.append(SourceClip(entry, phrase, recording, pitch if ours else None, song, listing and listing.split))
+        root = path.parent if path.is_file() else path
+        folder = root.parent if root.name in _LABEL_FOLDERS and files[0].parent == root else root
+        entries = _parse_files(format, files, root, faults)
+    phones, lexicon = phones or _if_there(folder / dataset.PHONES_FILE), _if_there(folder / dataset.LEXICON_FILE)
+    phone_set, guessed = (read_phone_set(phones), False) if phones else choose_phone_set(entries, known_phone_sets)
+    source = Source(format, folder, phone_set, guessed, lexicon, dataset.read_listings(folder, faults))
+    listed = {listing.id: listing for listing in source.listings}
+    recordings = Recordings(root, audio, look_outside=format in _FILES)
+    clips = tuple(_read_clip(entry, source, recordings, listed.get(entry.id), faults) for entry in entries)
     whole = path.is_dir() or (format in _TABLES and path.name == _TABLES[format][0])
     unlabelled = recordings.others(clip.audio for clip in clips if clip.audio) if whole else ()
-    return Source(
-        format, folder, tuple(clips), phone_set, guessed, lexicon if lexicon.is_file() else None, listings, unlabelled
-    )
+    return replace(source, clips=clips, unlabelled=unlabelled)

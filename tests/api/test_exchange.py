@@ -12,6 +12,7 @@ from svsprep.core.errors import InputError
 from svsprep.core.records import Phrase
 from svsprep.formats import DatasetFormat
 from svsprep.formats.dataset import read_dataset
+from svsprep.formats.ds import write_ds
 from svsprep.formats.textgrid import write_textgrid
 
 
@@ -69,6 +70,16 @@ def test_an_imported_set_gains_notes_and_keeps_its_phones_and_splits(tmp_path):
     assert [(note.midi, note.slur) for note in last.phrase.notes] == [(note.midi, note.slur) for note in TERA_DIL.notes]
     with pytest.raises(InputError, match="a folder of its own"):
         api.export(source, tmp_path / "work/notes", "lab", overwrite=True)
+
+
+def test_numbered_clips_of_one_song_are_imported_as_that_song(tmp_path):
+    for index, name in enumerate(("one_001", "one_002", "two_001")):
+        write_ds(tmp_path / f"set/{name}.ds", TERA_DIL)
+        write_audio(tmp_path / f"set/{name}.wav", sung(TERA_DIL, 1 - index / 10))
+    api.import_dataset(tmp_path / "set", tmp_path / "work", jobs=1)
+    clips = read_dataset(tmp_path / "work").clips
+    assert [clip.song for clip in clips] == ["one", "one", "two"]
+    assert milliseconds(clips[0].phrase.notes, "midi", "slur") == milliseconds(TERA_DIL.notes, "midi", "slur")
 
 
 def test_a_whole_song_is_imported_as_clips(tmp_path):

@@ -1,14 +1,21 @@
+import re
 import shutil
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from label_sets import change, sung, write_set
 from phrases import TERA_DIL, milliseconds, phrases
 
 from svsprep.core.audio import write_audio
 from svsprep.core.errors import InputError
+from svsprep.formats.ds import read_ds, write_ds
 from svsprep.formats.faults import Faults
 from svsprep.formats.lab import write_lab
+from svsprep.formats.opencpop import format_line, write_transcriptions
+from svsprep.formats.openvpi import format_lists
+from svsprep.formats.openvpi_files import write_transcriptions_csv
 from svsprep.formats.sources import read_source
 from svsprep.formats.tables import write_notes
 from svsprep.formats.textgrid import write_textgrid
@@ -29,6 +36,35 @@ def test_a_note_table_completes_the_round_trip_of_labels_with_no_notes(tmp_path_
         (clip,) = read(folder / name).clips
         assert milliseconds(clip.phrase.phones, "label") == milliseconds(phrase.phones, "label")
         assert milliseconds(clip.phrase.notes, "midi", "slur") == milliseconds(phrase.notes, "midi", "slur")
+
+
+WRITERS = {
+    "a.csv": lambda path: write_transcriptions_csv(path, [TERA_DIL]),
+    "a.txt": lambda path: write_transcriptions(path, [TERA_DIL]),
+    "a.ds": lambda path: write_ds(path, TERA_DIL),
+    "a.lab": lambda path: write_lab(path, TERA_DIL),
+    "a.TextGrid": lambda path: write_textgrid(path, TERA_DIL, ("words", "phones")),
+}
+SLIPS = st.tuples(st.integers(0, 999), st.sampled_from(("", "0", "1", "2", "-1", "SP", "AP", "rest", "k", "aa", "C4")))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@given(st.lists(SLIPS, min_size=1, max_size=4))
+def test_a_mistyped_file_gives_a_fault_or_a_phrase_that_can_be_written(tmp_path_factory, name, slips):
+    path, faults = tmp_path_factory.getbasetemp() / "mistyped" / name, Faults()
+    WRITERS[name](path)
+    parts = re.split(r"([\w.#/]+)", path.read_text("utf-8"))
+    for place, item in slips:
+        parts[1 + 2 * (place % (len(parts) // 2))] = item
+    path.write_text("".join(parts), "utf-8")
+    with suppress(InputError):
+        for clip in read_source(path, faults).clips:
+            if clip.phrase:
+                assert format_line(clip.phrase) and format_lists(clip.phrase)
+            else:
+                assert any(fault.level == "fatal" and fault.kind != "missing-audio" for fault in faults.found)
+        if name == "a.ds":
+            read_ds(path)
 
 
 def test_notes_follow_a_boundary_that_was_moved(tmp_path):
