@@ -1,0 +1,87 @@
+"""Each way of separating that needs only the mix."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+
+from svsprep.core.audio import Audio
+from svsprep.core.errors import SvsprepError
+from svsprep.core.files import file_digest
+from svsprep.core.hub import ModelUnavailable
+from svsprep.learning.store import CARD, WEIGHTS, load_weights, read_settings
+from svsprep.separate.networks import SeparatorSettings, build_network
+from svsprep.separate.spectra import to_spectra, to_waves, window_size
+from svsprep.separate.stems import Separator
+
+# The prefix forbids Demucs's quiet fallback to a pickle from elsewhere.
+DEMUCS_MODELS = {"demucs": "hf://htdemucs", "demucs-ft": "hf://htdemucs_ft"}
+_MEDIAN_WIDTH = 17
+_CPU = torch.device("cpu")
+
+
+def load_separator(method: str | Path = "demucs", device: torch.device = _CPU) -> Separator:
+    """`demucs`, `demucs-ft`, `hpss`, or a folder that `train-separator` made."""
+    if method in DEMUCS_MODELS:
+        return _demucs(str(method), device)
+    if method == "hpss":
+        return Separator("hpss", None, _harmonic_part)
+    if not Path(method, CARD).is_file():
+        raise SvsprepError(
+            f"{str(method)!r} is no separator: choose {', '.join(DEMUCS_MODELS)}, hpss, or a folder that "
+            "`svsprep train-separator` made (a cnn, wave-u-net or u-net has to be trained first)"
+        )
+    return _trained(Path(method), device)
+
+
+def _harmonic_part(mix: Audio) -> NDArray[np.float32]:
+    """Fitzgerald 2010: a median along time keeps tones, and one along frequency keeps drums."""
+
+    def medians(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        edge = _MEDIAN_WIDTH // 2
+        padded = np.pad(rows, ((0, 0), (edge, edge)), mode="symmetric")
+        return median_filter(padded.ravel(), _MEDIAN_WIDTH).reshape(padded.shape)[:, edge:-edge]  # quickest in 1-D
+
+    spectra = to_spectra(torch.tensor(mix.samples)[None], window_size(mix.rate))
+    power = spectra[0].abs().square().numpy()
+    tones, drums = medians(power.T).T, medians(power)
+    return to_waves(spectra * torch.from_numpy(tones / (tones + drums + 1e-20)), len(mix.samples))[0].numpy()
+
+
+def _trained(folder: Path, device: torch.device) -> Separator:
+    settings = read_settings(folder, SeparatorSettings)
+    network = load_weights(folder, build_network(settings)).to(device)
+
+    @torch.inference_mode()
+    def vocals_of(mix: Audio) -> NDArray[np.float32]:
+        return network(torch.tensor(mix.samples, device=device)[None])[0].cpu().numpy()
+
+    return Separator(f"{settings.network} {file_digest(folder / WEIGHTS)[:12]}", settings.rate, vocals_of)
+
+
+def _demucs(name: str, device: torch.device) -> Separator:
+    try:
+        from demucs.apply import apply_model
+        from demucs.pretrained import get_model
+    except ImportError as error:
+        raise ModelUnavailable(
+            "separation needs Demucs, which is not installed: run `pip install demucs` (svsprep's `demucs` extra)"
+        ) from error
+    try:
+        model = get_model(DEMUCS_MODELS[name]).eval()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ModelUnavailable(
+            "Demucs is installed, but its weights cannot be fetched from the model hub: go online for the first run, "
+            f"or use a folder that `svsprep train-separator` made ({str(error).strip().partition(chr(10))[0]})"
+        ) from error
+
+    def vocals_of(mix: Audio) -> NDArray[np.float32]:
+        wave = torch.tensor(mix.samples)
+        spread = wave.std(correction=0) + 1e-8
+        channels = ((wave - wave.mean()) / spread).repeat(1, model.audio_channels, 1)
+        stems = apply_model(model, channels, shifts=0, device=device)[0]  # a shift would be a random one
+        return (spread * stems[model.sources.index("vocals")].mean(0)).numpy()
+
+    return Separator(name, model.samplerate, vocals_of)

@@ -1,0 +1,47 @@
+"""Training a separator on voices and backings that are mixed afresh at every step."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from svsprep.core.audio import Audio
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.learning.augment import SPEEDS, coloured, gain, level, uniform
+from svsprep.learning.crops import Crops
+from svsprep.learning.loop import fit
+from svsprep.learning.store import save_model
+from svsprep.separate.networks import SeparatorSettings, build_network
+from svsprep.separate.spectra import OVERLAPS, window_size
+
+_CROP_HOPS = 125  # 128 frames
+_BEST_ERROR = 1e-3  # of the mix's power: a crop that is this good has nothing more to teach
+
+
+def train_network(
+    voices: Iterable[Audio],
+    backings: Iterable[Audio],
+    settings: SeparatorSettings,
+    folder: Path,
+    device: torch.device,
+    reporter: Reporter = SILENT,
+) -> int:
+    """Save the network in `folder`, and return the number of steps."""
+
+    def crops_of(stems: Iterable[Audio]) -> Crops:
+        waves = (torch.tensor(stem.resampled(settings.rate).samples) for stem in stems)
+        return Crops([(wave / level(wave)).half() for wave in waves], device)
+
+    sources, network = (crops_of(voices), crops_of(backings)), build_network(settings).to(device)
+    length = _CROP_HOPS * window_size(settings.rate) // OVERLAPS
+
+    def loss() -> Tensor:
+        voice, backing = (coloured(crops.draw(settings.training.batch, length, SPEEDS), 3) for crops in sources)
+        mix = voice + backing * gain(uniform(backing, -9, 5))
+        errors = (level(network(mix) - voice) / level(mix)).square()
+        return 10 * torch.log10(errors + _BEST_ERROR).mean()
+
+    steps = fit(network, loss, settings.training, reporter)
+    save_model(folder, network, settings, steps)
+    return steps

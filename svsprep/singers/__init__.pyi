@@ -1,0 +1,9 @@
+from .duplicates import find_duplicates as find_duplicates
+from .duplicates import fingerprint as fingerprint
+from .embedder import VOXCELEB as VOXCELEB
+from .embedder import Embedder as Embedder
+from .embedder import load_embedder as load_embedder
+from .flags import other_voices as other_voices
+from .flags import two_voices as two_voices
+from .hearing import hear_clips as hear_clips
+from .hearing import hear_reference as hear_reference
