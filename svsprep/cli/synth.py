@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,17 +12,41 @@ from svsprep.cli.console import console_reporter
 from svsprep.cli.options import Device, Json
 
 
+def _boundary(text: str | None) -> int | Literal["kl", "dynamic"] | None:
+    match text:
+        case None | "kl" | "dynamic":
+            return text
+        case _ if text.isdecimal():
+            return int(text)
+    raise typer.BadParameter("must be a step, kl or dynamic", param_hint="--boundary")
+
+
 def synth(
     voice: Annotated[Path, typer.Argument(help="A folder made by train.")],
-    score: Annotated[Path, typer.Argument(help="Opencpop transcription lines.")],
+    score: Annotated[
+        Path, typer.Argument(help="A typed score, MIDI, MusicXML, .ustx, .ust, .ds, Opencpop lines or a guide vocal.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .wav or .flac file, or a folder for ID.wav.")],
+    lyrics: Annotated[Path | None, typer.Option(help="Words to sing, in place of any that the score has.")] = None,
+    lexicon: Annotated[Path | None, typer.Option(help="word<TAB>phones, on top of the voice's own lexicon.")] = None,
+    track: Annotated[str | None, typer.Option(help="The track or part to sing: its name, or its number.")] = None,
+    follow: Annotated[
+        Literal["notes", "pitch"] | None,
+        typer.Option(help="Sing a guide vocal or .ds file by its notes, or along its own pitch curve."),
+    ] = None,
     predict_durations: Annotated[
         bool,
-        typer.Option("--predict-durations", help="Keep the notes' timing, and let the voice place the consonants."),
+        typer.Option("--predict-durations", help="Let the voice place the consonants, even where the score does."),
     ] = False,
     transpose: Annotated[float, typer.Option(help="Semitones up, or down if negative.")] = 0.0,
+    backing: Annotated[Path | None, typer.Option(help="Audio to mix under the voice.")] = None,
+    backing_db: Annotated[float, typer.Option(help="The backing's level, relative to the voice's.")] = -3.0,
+    rate: Annotated[int | None, typer.Option(help="Sample rate; by default the backing's or the voice's.")] = None,
     steps: Annotated[int | None, typer.Option(help="Denoising steps; 0 skips the denoiser.")] = None,
+    boundary: Annotated[str | None, typer.Option(help="Where shallow diffusion starts: a step, kl or dynamic.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same audio.")] = 0,
+    vocoder: Annotated[Path | None, typer.Option(help="A HiFi-GAN folder or checkpoint.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the syllables on their notes, and stop.")] = False,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
@@ -32,11 +56,22 @@ def synth(
             voice,
             score,
             output,
+            lyrics=lyrics,
+            lexicon=lexicon,
+            track=track,
+            follow=follow,
             predict_durations=predict_durations,
             transpose=transpose,
+            backing=backing,
+            backing_db=backing_db,
+            rate=rate,
             steps=steps,
+            boundary=_boundary(boundary),
             seed=seed,
+            vocoder=vocoder,
+            dry_run=dry_run,
             device=device,
             reporter=reporter,
         )
-    print(json.dumps(asdict(result), default=str, ensure_ascii=False) if as_json else "\n".join(map(str, result.files)))
+    for line in [json.dumps(asdict(result), default=str, ensure_ascii=False)] if as_json else result.files:
+        print(line)

@@ -51,3 +51,10 @@ def spell_out(normalised: str) -> str:
 
 def is_spelt_out(letters: str) -> bool:
     return bool(_READABLE.fullmatch(letters))
+
+
+def written(letters: str) -> str:
+    """The Devanagari that `spell_out` reads as these letters."""
+    signs = {vowel: matra for matra, vowel in _MATRAS.items()} | {SILENT: "", "अ": "", "": VIRAMA}
+    text = re.sub(f"([{CONSONANTS}])([{VOWELS}{SILENT}]?)", lambda match: match[1] + signs[match[2]], letters)
+    return unicodedata.normalize("NFC", text.replace(SILENT, "अ"))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from svsprep.core.sheet import Pronunciation
-from svsprep.text.devanagari import VIRAMA, normalise, spell_out
+from svsprep.text.devanagari import VIRAMA, normalise, spell_out, written
 from svsprep.text.english import english_sounds
 from svsprep.text.numerals import numeral_readings
 from svsprep.text.romanised import likeness, ranked_spellings
@@ -93,6 +93,22 @@ class Hindi:
             phones = to_phones(sounds)
             costs[phones] = min(cost, costs.get(phones, cost))
         return tuple([Pronunciation(phones, round(cost, 2)) for phones, cost in costs.items()][:limit][:most])
+
+    def spelling(self, word: str, scheme: Scheme | None = None) -> str:
+        """The likeliest Devanagari for a word in Latin letters. Any other word, and an English one, stays as it is."""
+        scheme, plain = scheme or recognise_scheme(word), word.lower()
+        if len(word) > _LONGEST_WORD or not re.search("[a-zāīū]", plain) or scheme is Scheme.ENGLISH:
+            return word
+        if scheme is not Scheme.CASUAL:
+            return to_devanagari(word, scheme).removesuffix(VIRAMA)
+        if listed := self._song_words[0].get(plain):
+            return written(listed[0])
+        if not re.fullmatch("[a-z]+", plain) or plain in self._english_words or _HUM.fullmatch(plain):
+            return word
+        if _STRETCHED.search(plain):
+            return self.spelling(self._unstretched(plain)[0], scheme)
+        ranked = ranked_spellings(plain, english_sounds(plain), self._by_rule, self._song_words[1])
+        return written(ranked[0][0]) if ranked else word
 
     def is_english(self, words: Sequence[str]) -> bool:
         """Whether most of the words that can be in only one of the two languages are English."""

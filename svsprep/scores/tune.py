@@ -1,0 +1,106 @@
+"""A score as it is written: notes, and words that are not yet shared out among them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from svsprep.core.errors import InputError
+from svsprep.core.records import Span
+
+LONGEST_SCORE_S = 3600
+MOST_NOTES = 20_000
+SHORTEST_REST_S = 0.01  # a shorter gap is only rounding
+TEMPOS = (1, 2000)  # beats a minute
+PITCHES = (0, 127)
+
+
+@dataclass(frozen=True)
+class Place:
+    path: Path
+    line: int | None = None
+    spot: str = ""  # such as "bar 3 (0:05.25)"
+
+    def error(self, cause: str) -> InputError:
+        return InputError(self.path, f"{self.spot}: {cause}" if self.spot else cause, self.line)
+
+    def number(self, text: object, what: str, low: float = 0, high: float = 1e12) -> float:
+        try:
+            value = float(str(text).replace(",", ".")) if isinstance(text, str | int | float) else math.nan
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            shown = repr(text[:40]) if isinstance(text, str) else text if isinstance(text, int | float) else "missing"
+            bounds = f" from {low:g} to {high:g}" if high < 1e12 else " that is not negative" if low == 0 else ""
+            raise self.error(f"{what} is {shown}, and must be a number{bounds}")
+        return value
+
+    def check_size(self, notes: int, seconds: float = 0.0) -> None:
+        if notes > MOST_NOTES:
+            raise self.error(f"is past the limit of {MOST_NOTES:,} notes, counting repeats")
+        if seconds > LONGEST_SCORE_S:
+            raise self.error(f"is past the limit of {LONGEST_SCORE_S // 60} minutes, counting repeats")
+
+
+class Cue(Enum):
+    """What the score says a note is for."""
+
+    FREE = auto()
+    SYLLABLE = auto()
+    HOLD = auto()  # the vowel before it
+
+
+@dataclass(frozen=True)
+class TuneNote(Span):
+    pitch: float  # fractional MIDI
+    place: Place
+    lyric: str = ""
+    cue: Cue = Cue.FREE
+    glide: bool = False  # the voice slides to it from the note before
+
+
+@dataclass(frozen=True)
+class Lyric:
+    """One word. With no pieces, it is an open vowel."""
+
+    pieces: tuple[str, ...]  # as the score parts it over notes; each may end in [phones]
+    place: Place
+    note: int | None = None  # where the score puts its start
+    held: int = 0  # notes that must follow on its last vowel
+    opens_line: bool = False
+
+
+@dataclass(frozen=True)
+class Verse:
+    """Words for the notes from `first` up to the next verse's."""
+
+    first: int
+    words: tuple[Lyric, ...]
+
+
+@dataclass(frozen=True)
+class Tune:
+    path: Path
+    notes: tuple[TuneNote, ...]  # in order, one at a time
+    verses: tuple[Verse, ...]
+    end: float
+    breaths: tuple[Span, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+def rest_before(notes: Sequence[TuneNote], index: int) -> float:
+    gap = notes[index].start - notes[index - 1].end if index else math.inf
+    return gap if gap >= SHORTEST_REST_S else 0.0
+
+
+def clock_time(seconds: float) -> str:
+    minutes, hundredths = divmod(round(100 * max(seconds, 0)), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def check_file(path: Path, megabytes: int) -> None:
+    if not path.is_file():
+        raise InputError(path, "is a folder, not a score" if path.is_dir() else "does not exist")
+    if path.stat().st_size > megabytes * 1_000_000:
+        raise InputError(path, f"is past the limit of {megabytes} MB for such a file")
