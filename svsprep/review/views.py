@@ -58,6 +58,7 @@ def clip_view(opened: OpenClip) -> Json:
         | {
             "text": word.text,
             "phones": " ".join(phones_of(word)),
+            "confidence": word.confidence,
             "doubtful": word.confidence < DOUBTFUL and opened.clip.status is not Status.KEPT,
             "choices": [" ".join(p.phones) for p in song.wording.pronunciations(word.text)[:_MOST_PRONUNCIATIONS]],
         }

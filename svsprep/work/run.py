@@ -37,13 +37,15 @@ class Run:
         self.failures: dict[str, str] = {}
         self.remarks: list[str] = []
         self.redone: set[str] = set()
+        self._resumed = False
         self._lasting_remarks: list[str] = []  # those that only a run with the user's files can make
 
-    def remark(self, *remarks: str, lasting: bool = True) -> None:
+    def remark(self, *remarks: str, lasting: bool = True, aloud: bool = True) -> None:
         for remark in remarks:
             self.remarks.append(remark)
             self._lasting_remarks += [remark] if lasting else []
-            self._reporter.message(remark)
+            if aloud:
+                self._reporter.message(remark)
 
     def fail(self, song: str, cause: str) -> None:
         self.failures[song] = cause
@@ -97,7 +99,7 @@ class Run:
 
     def resume(self, jobs: Mapping[str, Job], last: LastRun) -> None:
         """Go on from the last run, with the songs that it labelled."""
-        self.jobs, self.failures = dict(jobs), dict(last.failures)
+        self.jobs, self.failures, self._resumed = dict(jobs), dict(last.failures), True
         self.remarks, self._lasting_remarks = list(last.remarks), list(last.remarks)
         unfinished = {name: UNFINISHED for name, job in jobs.items() if "clips" not in job.settled}
         write_last_run(self._work, last.model_copy(update={"applied": last.applied | unfinished}))
@@ -174,7 +176,7 @@ class Run:
                 self.fail(name, f"{song.sheet}: is the wrong sheet: its words are not what {song.audio.name} sings")
             for remark in ledger.remarks if name in self.redone else ():
                 self._reporter.message(remark)
-        self.remark(*collection.split(given_splits, self.recordings), lasting=False)
+        self.remark(*collection.split(given_splits, self.recordings), lasting=False, aloud=not self._resumed)
         self.failures = dict(sorted(self.failures.items()))
         collection.write(until, self.failures, sorted(self.remarks), self._reporter)
         self._keep_lexicon()

@@ -8,10 +8,8 @@ import { LANES, Timeline } from "./timeline.js";
 
 const NUDGE_S = 0.01;
 
-const nearest = (items, time) => {
-  const distances = items.map(({ start, end }) => Math.max(start - time, time - end));
-  return distances.indexOf(Math.min(...distances));
-};
+const indexOfLeast = (values) => values.indexOf(Math.min(...values));
+const nearest = (items, time) => indexOfLeast(items.map(({ start, end }) => Math.max(start - time, time - end)));
 
 export class Editor {
   view = null;
@@ -90,7 +88,7 @@ export class Editor {
     byId("reason").textContent = clip.reason + (clip.reviewed && clip.status === "flagged" ? ". If it is right, press K" : "");
     for (const id of ["before", "after"]) byId(id).replaceChildren(make("bdi", "", view[id]));
     byId("text").value = view.text;
-    if (!before) this.#select("words", Math.max(0, view.words.findIndex((word) => word.doubtful)));
+    if (!before) this.#select("words", indexOfLeast(view.words.map((word) => word.confidence)));
     else if (sameCount) this.#select(this.#selection.lane, this.#selection.index);
     else this.#select(this.#selection.lane, nearest(view[this.#selection.lane], before.start + NUDGE_S / 2));
   }
