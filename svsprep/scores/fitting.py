@@ -26,7 +26,7 @@ _LINE_WITH_NO_REST = 3.0
 _AGAINST_THE_CUE = 6.0
 _OFF_ITS_NOTE = 20.0
 _SHORT_VOWEL, _NOT_LAST = 0.1, 0.04  # for each held note
-_UNEVEN, _MOST_UNEVEN = 0.08, 0.4
+_UNEVEN, _MOST_UNEVEN = 0.12, 0.4
 _FOR_AN_EXACT_FIT = 2.0  # what it is worth, for each note that is no longer spare
 _BARRED = 1e4
 

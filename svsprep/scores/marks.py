@@ -43,5 +43,6 @@ def read_marks(marks: Iterable[Mark]) -> tuple[list[Lyric], dict[int, Cue]]:
                 else:
                     words.append(Lyric((part,), place, note))
                 goes_on, note = False, None
+                place.check_size(len(words))
             goes_on = token[-1] in _HYPHENS and token[-2] not in _HYPHENS
     return words, cues

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache, cached_property
 from pathlib import Path
@@ -49,7 +49,7 @@ class Pronouncer:
         self.borrowed: dict[str, str] = {}  # Hindi phones, and what another language's voice sings for them
         self._has_lexicon = bool(entries)
         self._sung = {_key(text): list(phones) for text, phones in (sung or {}).items()}
-        self.is_vowel = cache(phone_set.is_vowel)
+        self.is_vowel: Callable[[str], bool] = cache(phone_set.is_vowel)
         self._piece, self.spelling = cache(self._read_piece), cache(self._hindi.spelling)
 
     def syllables(self, phones: Phones) -> int:
@@ -99,7 +99,7 @@ class Pronouncer:
         apart = tuple(label for _, costs in parts for label in min(costs, key=costs.__getitem__))
         if any("[" in piece for piece in pieces):
             return text, {apart: 0.0}
-        shape = SequenceMatcher(None, b=list(map(self.is_vowel, apart)), autojunk=False)
+        shape = SequenceMatcher(None, [], list(map(self.is_vowel, apart)), autojunk=False)
         costs = {}
         for phones, cost in whole.items():
             shape.set_seq1(list(map(self.is_vowel, phones)))

@@ -25,11 +25,11 @@ _ITEM = re.compile(
     rf"|(?P<before>[.,'’‘_]{{0,3}})(?P<name>{_NAME})(?P<after>[{_KOMAL}{_TIVRA}{_ABOVE}{_BELOW}]{{0,6}})"
 )
 _SPELT = (
+    (re.compile(r"(?<=[^ (|]),|,(?= |$)"), " "),  # a comma counts only in front of a note
     (re.compile(r"(?:komal|कोमल) ?([^\s:~|)]+)", re.I), r"\1_"),
     (re.compile(r"(?:tivra|teevra|तीव्र) ?([^\s:~|)]+)", re.I), r"\1#"),
     (re.compile(r" ?\((?:k|komal)\)", re.I), "_"),
     (re.compile(r" ?\((?:t|tivra|teevra)\)", re.I), "#"),
-    (re.compile(r"(?<=[^ (|]),|,(?= |$)"), " "),  # a comma counts only in front of a note
     (re.compile(r" ?(\|?) ?~ ?"), r"~ \1 "),
 )
 _CELL = re.compile(r"\([^()]*\)\S*|\S+")

@@ -168,6 +168,9 @@ def parse_typed(path: Path, text: str, centre: float = 60.0) -> Tune:
         words = pairs.get(line.place.line)
         for _ in range(max(line.times, words.times if words else 1) if line.bars else 0):
             writer.add(line, words)
+    used = {line.place.line for line in pairs.values()}
+    if titles := [str(line.place.line) for line in lines if not (line.bars or line.key or line.place.line in used)]:
+        remarks.append(f"Taken as a title, and not sung: line {', '.join(titles)}.")
     if not writer.notes:
         raise Place(path).error("has no notes to sing")
     return Tune(path, tuple(writer.notes), tuple(writer.verses), writer.time, remarks=tuple(remarks))

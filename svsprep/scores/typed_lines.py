@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.scores.sargam import BAR, HOLDS, Cell, Sound, Swara, cell_texts, parse_cell
-from svsprep.scores.tune import MOST_NOTES, Place
+from svsprep.scores.tune import Place
 from svsprep.text.labels import may_be_section
 
 _KEYS = {
@@ -26,8 +26,10 @@ _COMMENT = re.compile(r"(?:^| )(?:#|//).*")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _TAAL_SIGNS = re.compile(r"(?=.*[xX×+1-9१-९])[xX×+\d|।॥ ]+|[-=_*]{5,}")
 _TIMES = re.compile(r" \(?[x×] ?(\d{1,3})\)?$")
+_NOTE_NAME, _LONE_R = re.compile(r"[A-Ga-g][#♯b♭]?[1-9]"), re.compile(r"(?<![^ |])[Rr](?![^ |:])")
 _PLAIN = re.compile(f"[A-Za-z\u0900-\u0950 ,|।॥{HOLDS}]+")
 _MOSTLY = 0.75
+_LONGEST_LINE, _MOST_CHARACTERS = 5000, 200_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ class Line:
 
 
 def _as_notes(line: Line) -> Line:
-    bars = [[parse_cell(cell) for cell in bar] for bar in cell_texts(line.text)]
+    text = _LONE_R.sub("0", line.text) if _NOTE_NAME.search(line.text) else line.text  # a rest there, and not Re
+    bars = [[parse_cell(cell) for cell in bar] for bar in cell_texts(text)]
     return replace(line, bars=tuple(tuple(filter(None, bar)) for bar in bars)) if all(map(all, bars)) else line
 
 
@@ -109,45 +112,59 @@ def _with_sung_swaras(block: Sequence[Line]) -> list[Line]:
 
 
 def read_lines(path: Path, text: str) -> list[Line]:
-    lines, block, size = [], 0, 0
+    lines: list[Line] = []
+    block = size = 0
     for number, raw in enumerate(_INVISIBLE.sub("", text).split("\n"), 1):
         place, spaced = Place(path, number), " ".join(raw.split())
         block += not spaced
         if content := _COMMENT.sub("", spaced).strip():
-            place.check_size((size := size + content.count(" ") + 1) - 4 * MOST_NOTES)
+            if len(content) > _LONGEST_LINE or (size := size + len(content)) > _MOST_CHARACTERS:
+                raise place.error(
+                    f"is past the limit of {_LONGEST_LINE:,} characters a line, or {_MOST_CHARACTERS:,} in all"
+                )
             lines += filter(None, [_read_line(place, content, block)])
     return [line for _, group in groupby(lines, lambda line: line.block) for line in _with_sung_swaras(list(group))]
 
 
-def _words_are_above(blocks: Sequence[Sequence[Line]]) -> bool:
-    votes = sum(bool(block[-1].bars) - bool(block[0].bars) for block in blocks if len(block) > 1)
-    return votes > 0 if votes else bool(blocks[-1][-1].bars)
+def _words_are_above(body: Sequence[Line]) -> bool:
+    blocks = [list(group) for _, group in groupby(body, lambda line: line.block)]
+    votes = sum(bool(block[-1].bars) - bool(block[0].bars) for block in blocks)
+    return votes > 0 if votes else bool(body[-1].bars)
+
+
+def _without_title(lines: Sequence[Line]) -> list[Line]:
+    """Words on top are a title if a setting follows them, or a blank line that does not follow every line."""
+    body = [line for line in lines if not line.is_setting]
+    double_spaced = len({line.block for line in body}) == len(body)
+    first = 0
+    for index, (line, after) in enumerate(pairwise(lines)):
+        if line.bars or line.key == "words":
+            break
+        apart = line.block != after.block and not (double_spaced and after.bars)
+        if not line.is_setting and (apart or after.is_setting):
+            first = index + 1
+    return [line for line in lines[first:] if not line.is_setting]
 
 
 def pair_lines(lines: Sequence[Line]) -> dict[int | None, Line]:
-    """The words for each line of notes, by its line number. Words that stand apart on top are a title."""
-    body = [line for line in lines if not line.is_setting]
-    blocks = [list(group) for _, group in groupby(body, lambda line: line.block)]
-    settings = [line.place.line or 0 for line in lines if line.is_setting]
-    while len(body) > 1 and not body[0].bars and not body[0].key and body[0].misfits()[0] < _MOSTLY:
-        first, second = body[:2]
-        apart = first.block != second.block and (not second.bars or len(blocks) < len(body))
-        if not apart and not any((first.place.line or 0) < at < (second.place.line or 0) for at in settings):
-            break
-        body = body[1:]
-        blocks = [list(group) for _, group in groupby(body, lambda line: line.block)]
-    step, pairs = 1 if _words_are_above(blocks) else -1, {}
+    """The words for each line of notes, by its line number."""
+    for line in lines:
+        if not line.bars and not line.key:
+            share, others = line.misfits()
+            if others and share >= _MOSTLY and (line.text.isascii() or share > _MOSTLY):
+                raise line.not_notes()
+    body = _without_title(lines)
+    if not any(line.bars for line in body):
+        raise max(body or lines, key=lambda line: line.misfits()[0]).not_notes()
+    step, pairs = 1 if _words_are_above(body) else -1, {}
     for index, line in enumerate(body):
         if line.bars:
             continue
-        share, others = line.misfits()
-        if not line.key and others and share >= _MOSTLY and (line.text.isascii() or share > _MOSTLY):
-            raise line.not_notes()
-        partner = body[index + step] if 0 <= index + step < len(body) else line
-        if partner.bars:
-            pairs[partner.place.line] = line
+        if 0 <= index + step < len(body) and body[index + step].bars:
+            pairs[body[index + step].place.line] = line
             continue
-        likeliest = max((partner, line), key=lambda candidate: candidate.misfits()[0])
+        near = [other for other in body[max(index - 1, 0) : index + 2] if not other.bars]
+        likeliest = max(near, key=lambda other: other.misfits()[0])
         if likeliest.misfits()[0] > 0 and likeliest.misfits()[1] and not likeliest.key:
             raise likeliest.not_notes()
         raise line.place.error(f"these words have no line of notes {'below' if step > 0 else 'above'} them")

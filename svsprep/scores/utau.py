@@ -43,7 +43,7 @@ def read_ust(path: Path) -> list[Track]:
         if is_note:
             start, beat = beat, beat + place.number(values.get("length"), "Length") / _TICKS
             pitch = place.number(values.get("notenum"), "NoteNum", *PITCHES)
-            written.append((start, beat, pitch, section.line, _lyric(values.get("lyric")) or "R"))
+            written.append((start, beat, pitch, section.line, _lyric(values.get("lyric"))))
             place.check_size(len(written))
     clock = Clock(tempos)
     notes = tuple(
