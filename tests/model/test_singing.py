@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from typer.testing import CliRunner
 from voices import band_level, tune
 
 from svsmodel.voice import SingOptions, Voice
 from svsprep import api
 from svsprep.cli.main import app
-from svsprep.core.audio import read_audio
+from svsprep.core.audio import read_audio, write_audio
 from svsprep.core.errors import SvsprepError
 from svsprep.core.f0 import bridge_gaps, praat_pitch
+from svsprep.demo.songs import sing_song
+from svsprep.demo.verses import SUNG_LINES
 from svsprep.formats.opencpop import write_transcriptions
 
 LINE = tune("new", [("s", "ii", 60), ("s", "aa", 56), ("s", "aa", 59)])
@@ -126,3 +129,55 @@ def test_a_newer_or_damaged_voice_is_refused(voice_folder, tmp_path, name, damag
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(SvsprepError, match=cause):
         Voice.load(path.parent)
+
+
+@pytest.fixture
+def score(tmp_path):
+    path = tmp_path / "s.txt"
+    path.write_text("tonic: G3\ntempo: 60\nसी ऽ सा\n0 S~P 0 0 G 0\n", encoding="utf-8")
+    return path
+
+
+def test_a_typed_score_keeps_its_time_and_slides_where_it_says(voice_folder, score, tmp_path):
+    arguments = ["synth", str(voice_folder), str(score), "-o", str(tmp_path / "o.flac"), "--rate", "44100", "--json"]
+    result = CliRunner().invoke(app, [*arguments, "--transpose", "-1"])
+    assert "सी [s ii] F#3 C#4 | सा [s aa] A#3" in result.stderr
+    assert [syllable["start"] for syllable in json.loads(result.stdout)["syllables"]] == [1, 5]
+    audio = read_audio(tmp_path / "o.flac")
+    assert (audio.rate, audio.duration) == (44100, pytest.approx(7, abs=0.001))
+    pitch = praat_pitch(audio).semitones
+    assert pitch[[125, 175, 250, 550]] == pytest.approx([54, 57.5, 61, 58], abs=0.7)
+    assert np.abs(audio.cut(3.5, 4.5).samples).max() < 1e-4
+
+
+def test_a_backing_keeps_its_channels_rate_and_length(voice_folder, score, tmp_path):
+    left = np.sin(np.arange(8 * 32000) / 5)
+    soundfile.write(tmp_path / "b.wav", np.stack([left, 0 * left], axis=1), 32000)
+    api.synth(voice_folder, score, tmp_path / "o.wav", backing=tmp_path / "b.wav", backing_db=-6)
+    mix, rate = soundfile.read(tmp_path / "o.wav")
+    voice, backing = mix[int(1.1 * rate) : int(2.9 * rate), 1], mix[:, 0] - mix[:, 1]
+    assert (rate, mix.shape) == (32000, (8 * 32000, 2)) and np.abs(mix).max() < 0.99
+    assert backing.std() / np.sqrt(2) / voice.std() == pytest.approx(0.5, rel=0.35)
+    before = (tmp_path / "b.wav").read_bytes()
+    with pytest.raises(SvsprepError, match="is an input"):
+        api.synth(voice_folder, score, tmp_path / "x" / ".." / "b.wav", backing=tmp_path / "b.wav")
+    assert (tmp_path / "b.wav").read_bytes() == before
+
+
+def test_a_dry_run_advises_on_range_and_writes_nothing(voice_folder, score, tmp_path):
+    arguments = ["synth", str(voice_folder), str(score), "-o", str(tmp_path / "o"), "--dry-run", "--transpose", "20"]
+    result = CliRunner().invoke(app, arguments)
+    assert result.exit_code == 0 and "would centre it" in result.stderr and not (tmp_path / "o").exists()
+
+
+@pytest.mark.parametrize(("follow", "semitones"), [("notes", 0.5), ("pitch", 0.15)])
+def test_it_sings_what_a_guide_vocal_sang(voice_folder, tmp_path, follow, semitones):
+    guide, _ = sing_song("g", SUNG_LINES[:1])
+    write_audio(tmp_path / "g.wav", guide)
+    (tmp_path / "g.txt").write_text(SUNG_LINES[0], encoding="utf-8")
+    result = api.synth(voice_folder, tmp_path / "g.wav", tmp_path / "o.wav", follow=follow)
+    assert list(dict.fromkeys(s.word for s in result.syllables)) == list(dict.fromkeys(SUNG_LINES[0].split()))
+    ours, theirs = (praat_pitch(audio).semitones for audio in (read_audio(tmp_path / "o.wav"), guide))
+    assert np.nanmedian(np.abs(ours - theirs)) < semitones
+    with pytest.raises(SvsprepError, match="is an input"):
+        api.synth(voice_folder, tmp_path / "g.wav", tmp_path)
