@@ -87,7 +87,7 @@ def _check_range(voice: Voice, parts: Sequence[Part], score: Path, transpose: fl
 def _drawn_pitch(voice: Voice, part: Part, options: SingOptions) -> PitchTrack:
     """The curve that the voice would sing, before transposition, with what the score adds to it."""
     phrase, frame_s = part.phrase.shifted(-part.phrase.start), voice.settings.mel.frame_s
-    times = np.arange(to_frames(phrase.duration) + 1) * FRAME_S
+    times = np.arange(int(to_frames(phrase.duration)) + 1) * FRAME_S
     pitch, voiced = np.zeros(len(times)), np.zeros(len(times), bool)
     for passage in passages(phrase, frame_s):
         draft = voice.render(passage, replace(options, steps=0), torch.Generator())
