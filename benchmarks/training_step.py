@@ -35,7 +35,9 @@ from svsprep.formats.dataset import read_dataset
 
 class WholeClipCritics(Critics):
     def forward(self, generated: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
-        return super().forward(generated, replace(batch, frame_mask=torch.ones_like(batch.frame_mask)))
+        return super().forward(
+            generated, replace(batch, frame_mask=torch.ones_like(batch.frame_mask), shortest=generated.shape[1])
+        )
 
 
 def seconds(work: Callable[[], object], repeats: int) -> float:

@@ -121,12 +121,12 @@ class CriticSettings(Settings):
     pitch_checkpoint: str = ""  # where JDCNet starts from
     steps: NonNegativeInt = 5000
     frames: NonNegativeInt = 256  # of each clip, at a random place; 0 for as many as the shortest clip has
-    pitch_weight: NonNegativeFloat = 1e-4  # F0 is in Hz
-    style_weight: NonNegativeFloat = 0.05
+    pitch_weight: NonNegativeFloat = 1e-5  # with F0 in Hz, this gives a gradient about as large as the mel loss does
+    style_weight: NonNegativeFloat = 0.3
 
 
 class TrainingSettings(Settings):
-    steps: PositiveInt = 200_000
+    steps: NonNegativeInt = 200_000  # 0 gives an untrained voice, as a baseline
     minutes: PositiveFloat | None = None
     denoiser_share: Share = 0.5  # of the steps or the time; the decoder has the rest, and goes first
     batch_size: PositiveInt = 48

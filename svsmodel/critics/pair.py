@@ -19,7 +19,7 @@ _F0_UNIT_HZ = 50.0  # brings JDCNet's own loss near the style encoder's
 def _windows(batch: Batch, frames: int) -> tuple[Tensor, Tensor]:
     """An index of one random stretch of each clip. They are of one length, so that no padding is judged."""
     lengths = batch.frame_mask.sum(1, keepdim=True)
-    width = min(frames or batch.mel.shape[1], int(lengths.min()))
+    width = min(frames or batch.shortest, batch.shortest)
     starts = (torch.rand(lengths.shape, device=lengths.device) * (lengths - width + 1)).long()
     rows = torch.arange(len(lengths), device=lengths.device)[:, None]
     return rows, starts + torch.arange(width, device=lengths.device)

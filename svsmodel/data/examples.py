@@ -81,6 +81,7 @@ class Batch:
     mel: Tensor
     priors: Tensor
     frame_mask: Tensor
+    shortest: int  # frames; reading it from the mask would make the CPU wait for a GPU
 
     @classmethod
     def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
@@ -91,8 +92,9 @@ class Batch:
         columns |= {"frame_mask": frame_mask, "priors": _padded(priors, frame_mask)}
         for table in (_padded(tokens, token_mask), _padded(frames, frame_mask)):
             columns |= {name: table[name].copy() for name in table.dtype.names or ()}
-        tensors = (torch.from_numpy(columns[field.name]).to(device) for field in fields(cls))
-        return cls(*(tensor.float() if tensor.is_floating_point() else tensor for tensor in tensors))
+        sent = {name: torch.from_numpy(column).to(device) for name, column in columns.items()}
+        tensors = {name: tensor.float() if tensor.is_floating_point() else tensor for name, tensor in sent.items()}
+        return cls(**tensors, shortest=min(map(len, frames)))
 
     @property
     def sung(self) -> Tensor:

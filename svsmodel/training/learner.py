@@ -81,6 +81,7 @@ class Learner:
             total += loss.detach()
             if out_of_time():  # one batch of whole clips can take a CPU a minute
                 break
+        value = total.item()  # before the optimiser, which a GPU can then run while the next batch is read
         if not self._precision.step(self._optimizer, rate):
             return None
         self.steps += 1
@@ -88,7 +89,7 @@ class Learner:
         decay = min(self.settings.averaging, self.steps / (self.steps + 20))  # forgets the random start quickly
         with torch.no_grad():
             torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
-        return total.item()
+        return value
 
     @torch.no_grad()
     def validate(self, examples: Sequence[Example]) -> dict[str, float]:

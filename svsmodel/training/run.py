@@ -247,6 +247,8 @@ def train_voice(
             _set_up(folder, card, data.lexicon, parent_folder, fresh=earlier is None)
             as_voice = partial(Voice, card, vocoder=vocoder, encoders=encoders)
             trainer = _trainer(folder, card, (training, validation or training), stored, as_voice, device, reporter)
-            trainer.run(deadline)
+            if settings.training.steps:
+                trainer.run(deadline)
+            folder.checkpoint.unlink(missing_ok=True)
     losses = {name: loss for stage in trainer.best.values() for name, loss in stage.items()}
     return TrainingResult(path, trainer.state.steps, len(training), skipped, losses)

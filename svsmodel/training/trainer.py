@@ -77,7 +77,6 @@ class Trainer:
                 self._hand_over()
                 self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
         self._fit_contrast()
-        self._folder.checkpoint.unlink(missing_ok=True)
         self._reporter.progress("Training", 1, 1)
 
     def _hand_over(self) -> None:

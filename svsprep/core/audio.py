@@ -80,7 +80,7 @@ def write_audio(path: Path, audio: Audio) -> None:
 
 def _mix_down(path: Path, rate: int | None, signs: NDArray | None = None) -> tuple[Audio, NDArray[np.float64]]:
     """The mean of the channels, each times its sign, and the inner product of every pair of them."""
-    blocks = _decode(path)
+    blocks = decode_blocks(path)
     first, own_rate = next(blocks, (None, 0))
     if first is None:
         raise InputError(path, "is empty: it has a header and no sound")
@@ -110,7 +110,7 @@ def _truncated(path: Path, seconds: float) -> InputError:
     return InputError(path, f"is truncated or damaged: the sound breaks off after {seconds:.1f} s")
 
 
-def _decode(path: Path) -> Iterator[Block]:
+def decode_blocks(path: Path) -> Iterator[Block]:
     try:
         with path.open("rb") as file:
             magic = file.read(4)

@@ -8,7 +8,7 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from svsprep.core.audio import Audio, _decode
+from svsprep.core.audio import Audio, decode_blocks
 from svsprep.core.errors import InputError
 
 _PEAK = 0.98
@@ -36,7 +36,7 @@ class Backing:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        if not (blocks := list(_decode(path))):
+        if not (blocks := list(decode_blocks(path))):
             raise InputError(path, "is empty: it has a header and no sound")
         return cls(np.nan_to_num(np.concatenate([block for block, _ in blocks]), posinf=0, neginf=0), blocks[0][1])
 
