@@ -11,10 +11,10 @@ from svsprep.core.records import Span
 _RATE, _HOP_S, _HOPS_A_FRAME = 16000, 0.005, 5
 _BAND_HZ = (2000, 4000)  # the second of four equal bands
 _SHARE_OF_MEAN = 0.02
-_SHORTEST_GAP_S, _SHORTEST_STRETCH_S = 0.5, 0.1
+_SHORTEST_STRETCH_S = 0.1
 
 
-def vocal_stretches(vocals: Audio) -> tuple[Span, ...]:
+def vocal_stretches(vocals: Audio, shortest_gap_s: float = 0.5) -> tuple[Span, ...]:
     """What is left once the long stretches with little energy between 2 and 4 kHz are removed."""
     samples, hop = vocals.resampled(_RATE).samples, round(_HOP_S * _RATE)
     if len(samples) < hop:
@@ -23,6 +23,6 @@ def vocal_stretches(vocals: Audio) -> tuple[Span, ...]:
     energy = uniform_filter1d(np.square(band[: len(band) // hop * hop]).reshape(-1, hop).sum(1), _HOPS_A_FRAME)
     sung = energy > _SHARE_OF_MEAN * energy.mean()
     for start, stop in runs(~sung):
-        sung[start:stop] = start > 0 and stop < len(sung) and stop - start < to_frames(_SHORTEST_GAP_S, _HOP_S)
+        sung[start:stop] = start > 0 and stop < len(sung) and stop - start < to_frames(shortest_gap_s, _HOP_S)
     spans = (Span(round(start * _HOP_S, 3), round(stop * _HOP_S, 3)) for start, stop in runs(sung).tolist())
     return tuple(span for span in spans if span.duration >= _SHORTEST_STRETCH_S)

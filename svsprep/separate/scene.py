@@ -72,7 +72,7 @@ def _wave(audio: Audio) -> Tensor:
 def backing_level(audio: Audio) -> float:
     """The instruments' share of a recording's power, in dB. At most 50 s, spread over the recording, are heard."""
     count = int(np.clip(audio.duration // WINDOW_S, 1, _MOST_WINDOWS))
-    backing = total = 1e-12
+    backing, total = 1e-20, 1e-10
     for start in (np.arange(count) + 0.5) * audio.duration / count - WINDOW_S / 2:
         wave = _wave(audio.cut(start, start + WINDOW_S))
         power = frame_power(wave).sum(2)

@@ -12,11 +12,12 @@ from svsprep.core.mel import MelSettings, mel_spectrogram
 Fingerprint = NDArray[np.uint32]  # one word every 32 ms, and 0 where it is quiet
 
 _MEL = MelSettings(rate=8000, fft_size=2048, window=2048, hop=256, bins=33, low_hz=150, high_hz=3500)
-_LAG = 3
+_LAG = 4
+_FLOOR = 1e-3  # of a frame's power: a codec rewrites what is weaker
 _QUIET_DB = 20
 _NEIGHBOURS = 4  # each word is paired with this many equal ones, so that a common word costs little
 _FEWEST_VOTES = 3
-_BLOCK_FRAMES, _MOST_WRONG_BITS = 32, 0.2 * 32
+_BLOCK_FRAMES, _MOST_WRONG_BITS = 32, 0.22 * 32
 _ENOUGH_SHARE, _LEAST_S = 0.7, 1.0
 
 
@@ -32,12 +33,12 @@ def fingerprint(audio: Audio) -> Fingerprint:
     """Each bit says whether one band gained on the next."""
     power = mel_spectrogram(audio, _MEL, power=2)
     loudness = power.sum(1)
-    slopes = np.diff(np.log(power + 1e-5 * loudness[:, None] + 1e-20), axis=1)
+    slopes = np.diff(np.log(power + _FLOOR * loudness[:, None] + 1e-20), axis=1)
     words = np.packbits(slopes[_LAG:] > slopes[:-_LAG], axis=1).view("<u4")[:, 0]
     return words * (loudness[_LAG:] > np.percentile(loudness, 95) * 10 ** (-_QUIET_DB / 10))
 
 
-def find_duplicates(prints: Mapping[str, Fingerprint], enough_s: float = 15) -> list[Duplicate]:
+def find_duplicates(prints: Mapping[str, Fingerprint], enough_s: float = 10) -> list[Duplicate]:
     """The pairs that share `enough_s` of sound, or most of the shorter one."""
     names, words = list(prints), list(prints.values())
     sounding = [np.count_nonzero(each) * _MEL.frame_s for each in words]

@@ -1,4 +1,4 @@
-"""What a singer model hears. `hear` runs once on a clip; `forward` runs on batches, and gives (batch, width, frames)."""
+"""What a singer model hears. `hear` runs once on a clip; `forward` turns a batch into (batch, width, frames)."""
 
 from functools import cache
 

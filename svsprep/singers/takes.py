@@ -25,12 +25,12 @@ class Take:
     path: Path
 
 
-def find_takes(folder: Path) -> list[Take]:
-    """Recordings named SINGER/SONG or SINGER_SONG."""
-    takes, spellings = [], {}
+def find_takes(folder: Path, named: bool = True) -> list[Take]:
+    """Recordings named SINGER/SONG or SINGER_SONG. Without `named`, any name will do."""
+    takes, spellings = [], dict[str, str]()
     for song in find_songs(folder)[0]:
         singer, _, title = song.name.partition("/" if "/" in song.name else "_")
-        if not (singer.strip() and title):
+        if named and not (singer.strip() and title):
             raise InputError(song.audio, "names no singer: put it in a folder SINGER, or call it SINGER_SONG")
         singer = spellings.setdefault(singer.strip().casefold(), singer.strip())
         takes.append(Take(song.name, singer, title.rpartition("/")[2].strip().casefold(), song.audio))
@@ -39,7 +39,7 @@ def find_takes(folder: Path) -> list[Take]:
 
 def number_songs(takes: Sequence[Take], prints: Mapping[str, Fingerprint]) -> list[int]:
     """One number for the takes that share a title (a bare number is none), a recording or a backing track."""
-    songs, by_title = DisjointSet(take.name for take in takes), {}
+    songs, by_title = DisjointSet(take.name for take in takes), dict[str, str]()
     for take in takes:
         if any(map(str.isalpha, take.title)):
             songs.merge(take.name, by_title.setdefault(take.title, take.name))

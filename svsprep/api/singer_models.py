@@ -1,0 +1,162 @@
+"""Who sings this? Training singer models, enrolling singers, and identifying and verifying them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from svsmodel.devices import choose_device
+from svsprep.api.separation import settings_from
+from svsprep.core.audio import Audio, read_recording
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.files import write_text
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.learning.store import check_vacant, save_model
+from svsprep.separate import vocal_stretches
+from svsprep.singers import fingerprint, load_embedder
+from svsprep.singers.front_ends import RATE
+from svsprep.singers.model import SingerModel, SingerSettings
+from svsprep.singers.roster import Roster, held_out_songs
+from svsprep.singers.scoring import SCORERS, ScorerName
+from svsprep.singers.takes import Take, clips_of, find_takes, number_songs, singer_folds, unrelated
+from svsprep.singers.training import train_model
+from svsprep.singers.trials import Clips, Measures, Trials, verification
+
+_LONGEST_PAUSE_S = 2.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    singer: str
+    log_ratio: float  # calibrated: above 0, this singer is likelier than another
+    accepted: bool
+
+
+def train_singers(
+    folder: Path,
+    output: Path,
+    *,
+    system: str | None = None,
+    loss: str | None = None,
+    front_end: str | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    config: Path | None = None,
+    device: str = "auto",
+    overwrite: bool = False,
+    reporter: Reporter = SILENT,
+) -> int:
+    """Train on recordings named SINGER/SONG or SINGER_SONG, and return the number of steps."""
+    settings = settings_from(SingerSettings(), config, steps, minutes, system=system, loss=loss, front_end=front_end)
+    takes = find_takes(folder, named=settings.loss != "self-supervised" and settings.system != "ivector")
+    check_vacant(output, overwrite)
+    torch.manual_seed(0)
+    model = SingerModel(settings, choose_device(device))
+    heard = [(clip, take.singer) for take, audio in _read(takes, reporter) for clip in _hear(model, audio)]
+    done = train_model(model, [clip for clip, _ in heard], [singer for _, singer in heard], reporter=reporter)
+    save_model(output, model, settings, done)
+    return done
+
+
+def enrol_singers(
+    folder: Path,
+    output: Path,
+    *,
+    model: str | Path | None = None,
+    scorer: str = "lda",
+    device: str = "auto",
+    overwrite: bool = False,
+    reporter: Reporter = SILENT,
+) -> list[str]:
+    """Write the roster that `identify_singer` and `verify_singer` read, and return its singers."""
+    if output.exists() and not overwrite:
+        raise InputError(output, "already exists; choose another name, or pass --overwrite")
+    name, embedder = _scorer_name(scorer), load_embedder(model, choose_device(device))
+    clips = _embed(folder, embedder.model, reporter)
+    if _with_two_songs(clips) < 2:
+        raise InputError(folder, "needs two singers with two different songs each, to learn what a match looks like")
+    roster = Roster(
+        model=str(Path(model).resolve() if Path(model).exists() else model) if model else None,
+        digest=embedder.digest,
+        scorer=name,
+        singers=clips.singers.tolist(),
+        songs=clips.songs.tolist(),
+        vectors=clips.vectors.round(5).tolist(),
+    )
+    write_text(output, roster.model_dump_json() + "\n")
+    return sorted(set(roster.singers))
+
+
+def identify_singer(roster: Path, recording: Path, *, device: str = "auto") -> list[Verdict]:
+    """Every enrolled singer, likeliest first. If even the first is not accepted, it is someone else."""
+    enrolled = Roster.read(roster)
+    embedder = load_embedder(enrolled.model, choose_device(device))
+    if embedder.digest != enrolled.digest:
+        raise InputError(roster, f"was made with other weights than {embedder.name} has now; enrol the singers again")
+    vectors = embedder.model.embed(_hear(embedder.model, read_recording(recording, RATE))).numpy()
+    return [Verdict(singer, ratio, ratio > 0) for singer, ratio in enrolled.log_ratios(vectors).items()]
+
+
+def verify_singer(roster: Path, singer: str, recording: Path, *, device: str = "auto") -> Verdict:
+    verdicts = {each.singer.casefold(): each for each in identify_singer(roster, recording, device=device)}
+    if singer.casefold() not in verdicts:
+        raise SvsprepError(f"{singer!r} is not enrolled in {roster}, which has {', '.join(sorted(verdicts))}")
+    return verdicts[singer.casefold()]
+
+
+def evaluate_singers(
+    folder: Path,
+    output: Path | None = None,
+    *,
+    model: str | Path | None = None,
+    device: str = "auto",
+    reporter: Reporter = SILENT,
+) -> dict[str, Measures]:
+    """The measures of each scorer, on singers that the model was not trained on. `output` gets the plots."""
+    clips = _embed(folder, load_embedder(model, choose_device(device)).model, reporter)
+    folds = singer_folds(clips.singers)
+    if any(_with_two_songs(clips[tests]) < 2 or not unrelated(clips.songs, tests).any() for tests in folds):
+        raise InputError(folder, "needs at least four singers, each with two songs that the others do not sing")
+    verified = {
+        scorer: [verification(clips[unrelated(clips.songs, tests)], clips[tests], scorer) for tests in folds]
+        for scorer in SCORERS
+    }
+    if output:
+        from svsprep.singers.plots import plot_det, plot_tsne  # matplotlib takes a while to load
+
+        plot_det(output / "det.png", {scorer: Trials.pooled(each) for scorer, each in verified.items()})
+        plot_tsne(output / "tsne.png", clips)
+    return {scorer: Measures.of(held_out_songs(clips, scorer), each) for scorer, each in verified.items()}
+
+
+def _scorer_name(scorer: str) -> ScorerName:
+    if scorer not in SCORERS:
+        raise SvsprepError(f"there is no scorer {scorer!r}; choose from {', '.join(SCORERS)}")
+    return scorer
+
+
+def _with_two_songs(clips: Clips) -> int:
+    return sum(len(set(clips.songs[clips.singers == singer])) > 1 for singer in set(clips.singers))
+
+
+def _read(takes: list[Take], reporter: Reporter) -> Iterator[tuple[Take, Audio]]:
+    return ((take, read_recording(take.path, RATE)) for take in reporter.track("Listening", takes, len(takes)))
+
+
+def _hear(model: SingerModel, audio: Audio) -> list[Tensor]:
+    """Clips of the recording, without its long stretches that have no voice."""
+    parts = [audio.cut(span.start, span.end).samples for span in vocal_stretches(audio, _LONGEST_PAUSE_S)]
+    return [model.front_end.hear(clip) for clip in clips_of(Audio(np.concatenate(parts or [audio.samples]), RATE))]
+
+
+def _embed(folder: Path, model: SingerModel, reporter: Reporter) -> Clips:
+    takes, vectors, prints = find_takes(folder), [], {}
+    for take, audio in _read(takes, reporter):
+        vectors.append(model.embed(_hear(model, audio)).numpy().astype(float))
+        prints[take.name] = fingerprint(audio)
+    counts = [len(each) for each in vectors]
+    singers, songs = np.repeat([take.singer for take in takes], counts), np.repeat(number_songs(takes, prints), counts)
+    return Clips(np.concatenate(vectors), singers, songs)
