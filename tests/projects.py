@@ -13,6 +13,9 @@ from svsprep import api
 from svsprep.align import adaptation, aligner
 from svsprep.demo import write_demo_songs
 from svsprep.formats.dataset import read_dataset
+from svsprep.review.server import make_app
+from svsprep.review.session import Session
+from svsprep.work.folder import WorkFolder
 
 
 def demo_songs(tmp_path_factory):
@@ -73,6 +76,27 @@ class Project:
         return (
             next(clip for clip in read_dataset(self.work).clips if clip.song == song).phrase.words[0].phones[0].duration
         )
+
+
+class Page:
+    """The review page's requests, with no browser."""
+
+    def __init__(self, work, song, at=1.5):
+        self.client = make_app(Session(WorkFolder(work)), lambda: None).test_client()
+        self.song, self.at = song, at
+        self.view = self.client.get("/clip", query_string={"song": song, "at": at}).json
+
+    def request(self, do, **fields):
+        return {"song": self.song, "at": self.at, "version": self.view["version"], "change": {"do": do, **fields}}
+
+    def do(self, do, **fields):
+        answer = self.client.post("/change", json=self.request(do, **fields)).json
+        self.view = self.view if "error" in answer else answer
+        return answer.get("error")
+
+    def nudge(self, seconds=0.02):
+        old = self.view["phones"][1]["end"]
+        assert not self.do("move phones", old=old, new=old + seconds)
 
 
 def reviewable(tmp_path_factory, folder):

@@ -13,6 +13,7 @@ from svsprep.core.progress import SILENT, Reporter
 from svsprep.formats.tables import read_segments
 from svsprep.takes import ADVICE, read_take, songs_by_flaw
 from svsprep.text.language import load_language
+from svsprep.work import screening
 from svsprep.work.collection import Collection
 from svsprep.work.folder import WorkFolder, open_work
 from svsprep.work.importing import LabelledRecording, check_recordings
@@ -36,6 +37,9 @@ class Preparation:
     remarks: tuple[str, ...]
     sung_minutes: float
     usable: bool  # false if no song finished, or if there were lyrics and a data set was asked for but no clip was kept
+    separated: list[str] = field(default_factory=list)
+    mixes: list[str] = field(default_factory=list)  # the songs that were used with loud backing
+    duplicates: list[list[str]] = field(default_factory=list)  # groups of songs that hold the same sound
     flaws: dict[str, list[str]] = field(default_factory=dict)  # the songs that are noisy, echoing or clipped
     advice: dict[str, str] = field(default_factory=dict)  # on recording, by flaw
     clips: dict[str, int] = field(default_factory=dict)  # by status
@@ -65,8 +69,13 @@ def prepare(
         run.take_songs(found, whole_folder=songs.is_dir())
         run.remark(*remarks)
         if until >= Stage.ALIGN:
+            screening.hear_reference(run)
             run.read_labels(language)
+        screening.survey(run)
+        if until >= Stage.ALIGN:
             run.choose_aligner()
+            if settings.check_singer:
+                screening.check_voices(run, until)
         return _finish(folder, run, until, given)
 
 
@@ -101,9 +110,13 @@ def _finish(folder: WorkFolder, run: Run, until: Stage, splits: Mapping[str, str
 def _check_request(songs: Path, work: Path, settings: PrepareSettings) -> None:
     if not settings.adapt and (settings.readapt or settings.front_end):
         raise SvsprepError("--readapt and --front-end are ways to adapt, so they cannot go with --no-adapt")
+    if settings.singer and not settings.check_singer:
+        raise SvsprepError("--singer names the voice to check for, so it cannot go with --no-check-singer")
+    if settings.singer:
+        find_songs(settings.singer)
     if songs.resolve() == work.resolve():
         raise InputError(work, "holds the songs; give -o a folder of its own")
-    _check_outside(work, [songs, settings.lexicon, settings.phones, settings.splits])
+    _check_outside(work, [songs, settings.lexicon, settings.phones, settings.splits, settings.singer])
 
 
 def _check_outside(work: Path, inputs: Sequence[Path | None]) -> None:
@@ -122,7 +135,12 @@ def _outcome(folder: WorkFolder, run: Run, stage: Stage, ledgers: dict[str, Ledg
     flaws = songs_by_flaw({name: read_take(folder.files(name).take) for name in run.jobs})
     outcome = Preparation(folder.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished))
     return replace(
-        outcome, flaws={str(f): names for f, names in flaws.items()}, advice={str(f): ADVICE[f] for f in flaws}
+        outcome,
+        separated=run.separated,
+        mixes=run.mixes,
+        duplicates=run.duplicates,
+        flaws={str(flaw): names for flaw, names in flaws.items()},
+        advice={str(flaw): ADVICE[flaw] for flaw in flaws},
     )
 
 

@@ -13,6 +13,7 @@ from svsprep.cli.options import Json
 from svsprep.core.errors import SvsprepError
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
+from svsprep.work import Separation
 
 _MOST_NAMED = 3
 
@@ -21,6 +22,15 @@ Work = Annotated[Path, typer.Option("--output", "-o", metavar="WORK", help="The 
 Lexicon = Annotated[Path | None, typer.Option(metavar="FILE", help="word<TAB>phones: adds to and overrides Hindi.")]
 Phones = Annotated[Path | None, typer.Option(metavar="FILE", help="phone<TAB>IPA: another language, with --lexicon.")]
 Splits = Annotated[Path | None, typer.Option(metavar="FILE", help="song,split rows: train, valid or test.")]
+Separate = Annotated[Separation, typer.Option(help="Which recordings lose their backing. auto: the full mixes.")]
+Separator = Annotated[
+    str, typer.Option(metavar="NAME_OR_FOLDER", help="demucs, demucs-ft, hpss, or a folder from train-separator.")
+]
+Singer = Annotated[
+    Path | None,
+    typer.Option(metavar="REF", help="A recording of the wanted voice, or a folder.", show_default="the commonest"),
+]
+CheckSinger = Annotated[bool, typer.Option(help="Flag clips in another voice, or in two at once.")]
 Adapt = Annotated[bool, typer.Option(help="Adapt the aligner to this singer, once.")]
 Readapt = Annotated[
     bool, typer.Option("--readapt", help="Adapt again, to all the songs and corrections there are now.")
@@ -40,6 +50,10 @@ def _command(stage: str, summary: str) -> Callable[..., None]:
         lexicon: Lexicon = None,
         phones: Phones = None,
         splits: Splits = None,
+        separate: Separate = Separation.AUTO,
+        separator: Separator = "demucs",
+        singer: Singer = None,
+        check_singer: CheckSinger = True,
         adapt: Adapt = True,
         readapt: Readapt = False,
         front_end: FrontEnd = None,
@@ -52,6 +66,10 @@ def _command(stage: str, summary: str) -> Callable[..., None]:
             lexicon=lexicon,
             phones=phones,
             splits=splits,
+            separate=separate,
+            separator=separator,
+            singer=singer,
+            check_singer=check_singer,
             adapt=adapt,
             readapt=readapt,
             front_end=front_end,
@@ -91,6 +109,10 @@ def _length(minutes: float) -> str:
     return f"{minutes:.1f} min" if minutes >= 1 else f"{60 * minutes:.1f} s"
 
 
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+
+
 def show(result: "api.Preparation") -> None:
     """A summary, on standard output."""
     reused = f" ({result.reused} already up to date)" if result.reused else ""
@@ -104,9 +126,14 @@ def show(result: "api.Preparation") -> None:
             print(f"{status.title():8} {_length(result.minutes[status])} in {count} clip{'s' * (count != 1)}{detail}")
     for index, (reason, minutes) in enumerate(result.reasons.items()):
         print(f"{'' if index else 'Why':8} {reason} ({_length(minutes)})")
+    if result.separated:
+        print(f"Stems    {_some(result.separated)} (separated from the backing)")
+    if result.mixes:
+        print(f"Mixes    {_some(result.mixes)} (used with the backing, which a voice will learn)")
+    if result.duplicates:
+        print(f"Twice    {_some([' = '.join(group) for group in result.duplicates])} (duplicate recordings)")
     for flaw, songs in result.flaws.items():
-        more = f" and {len(songs) - _MOST_NAMED} more" if songs[_MOST_NAMED:] else ""
-        print(f"{flaw.title():8} {', '.join(songs[:_MOST_NAMED])}{more}\n{'':8} Next time: {result.advice[flaw]}")
+        print(f"{flaw.title():8} {_some(songs)}\n{'':8} Next time: {result.advice[flaw]}")
     main_output = {"SEGMENT": "segments", "ALIGN": "align", "SCORE": "notes", "REPORT": "report.html"}[
         result.stage.name
     ]

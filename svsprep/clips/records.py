@@ -28,6 +28,13 @@ class Clip(Span):
     reviewed: bool = False
 
 
+@dataclass(frozen=True)
+class Doubt(Span):
+    """A stretch that is unfit to train on however it is labelled, unless a person says otherwise."""
+
+    reason: str
+
+
 def clip_id(song: str, start: float) -> str:
     """The song's name and the start in milliseconds. A name that had to be changed gets a hash, to stay unique."""
     stem = _NOT_IN_ID.sub("_", song)[:_LONGEST_STEM]

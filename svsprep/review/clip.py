@@ -116,7 +116,11 @@ class OpenClip:
         if change.do.startswith("join") or unlabelled or (change.do == "realign" and judge(phrase).reason):
             return Status.FLAGGED
         stays_dropped = self.clip.reviewed and self.clip.status is Status.DROPPED and change.do != "realign"
-        return Status.DROPPED if stays_dropped else Status.KEPT
+        if stays_dropped:
+            return Status.DROPPED
+        # Mending its labels does not make it the singer's.
+        doubted = self.clip.status is not Status.KEPT and self.song.unreviewed.doubt_about(phrase)
+        return Status.FLAGGED if doubted else Status.KEPT
 
     def _corrections(self, phrase: Phrase, status: Status) -> Iterator[Correction]:
         """One, unless it is to be kept and is too long for a clip."""

@@ -85,7 +85,8 @@ class Session:
             folder = self._folder
             clips = [clip for name in folder.recordings for clip in self._clips_of(name)]
             remarks = find_edits(self.work, self.work.recordings(), folder.phone_set).remarks
-            return {"name": self.work.root.resolve().name, "rows": views.worst_first(clips), "remarks": remarks}
+            rows = views.worst_first(clips, folder.last.notes)
+            return {"name": self.work.root.resolve().name, "rows": rows, "remarks": remarks}
 
     def _clips_of(self, name: str) -> Sequence[Clip]:
         if name not in self._touched:

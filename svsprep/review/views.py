@@ -1,7 +1,7 @@
 """What the page is sent: rows for its list, and one clip's labels, sound and spectrogram."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,13 +36,14 @@ def _rank(clip: Clip) -> int:
     return 2 if clip.status is Status.KEPT else 3 if clip.reason in _NOT_WORTH_HEARING else 1
 
 
-def row(clip: Clip) -> Json:
-    return vars(clip) | {"confidence": round(clip.confidence, 2)}
+def row(clip: Clip, note: str) -> Json:
+    return vars(clip) | {"confidence": round(clip.confidence, 2), "reason": clip.reason or note}
 
 
-def worst_first(clips: Iterable[Clip]) -> list[Json]:
+def worst_first(clips: Iterable[Clip], notes: Mapping[str, str]) -> list[Json]:
     """Flagged clips; singing that lacks words; kept clips; scraps and noise; and last what has been reviewed."""
-    return [row(clip) for clip in sorted(clips, key=lambda clip: (_rank(clip), clip.confidence, -clip.duration))]
+    ranked = sorted(clips, key=lambda clip: (_rank(clip), clip.confidence, -clip.duration))
+    return [row(clip, notes.get(clip.song, "")) for clip in ranked]
 
 
 def _times(span: Span | Any) -> Json:
@@ -65,7 +66,7 @@ def clip_view(opened: OpenClip) -> Json:
         for word in phrase.words
     ]
     return {
-        "clip": row(opened.clip),
+        "clip": row(opened.clip, song.job.note),
         "version": opened.version,
         "recording": song.job.recording,
         "window": _times(window),
@@ -81,7 +82,7 @@ def clip_view(opened: OpenClip) -> Json:
         "before": whole.caption
         or as_text(part_of(whole, Span(phrase.start - 10, phrase.start)).words[-_WORDS_AROUND:]),
         "after": as_text(part_of(whole, Span(phrase.end, phrase.end + 10)).words[:_WORDS_AROUND]),
-        "rows": [row(clip) for clip in opened.labelled.clips],
+        "rows": [row(clip, song.job.note) for clip in opened.labelled.clips],
     }
 
 

@@ -1,1 +1,11 @@
 """The work folder, and the stages that fill it."""
+
+from enum import StrEnum
+
+
+class Separation(StrEnum):
+    """Which recordings lose their backing before anything else hears them."""
+
+    AUTO = "auto"  # the full mixes
+    ALWAYS = "always"
+    NEVER = "never"

@@ -56,14 +56,14 @@ def _truth(job: Job) -> tuple[Phrase, ...] | None:
 
 def adapt_aligner(work: WorkFolder, jobs: Sequence[Job], settings: PrepareSettings, reporter: Reporter) -> None:
     """Adapt the shipped model to songs that have been segmented, with their corrections as truth."""
-    labelled = [(job, truth) for job in jobs if (job.sheet or job.edits) and (truth := _truth(job)) is not None]
+    labelled = [(job, truth) for job in jobs if job.has_lyrics and (truth := _truth(job)) is not None]
     if not labelled:
         return
     from svsprep.align.adaptation import AdaptationSong, AdaptSettings, adapt
     from svsprep.align.model import AcousticModel
 
     songs = [
-        AdaptationSong(job.song.audio, job.sheet or Sheet(()), read_segments(work.files(job.song.name).segments), truth)
+        AdaptationSong(job.voice, job.sheet or Sheet(()), read_segments(job.files.segments), truth)
         for job, truth in labelled
     ]
     adapting = AdaptSettings(front_end=settings.front_end)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import pydantic
 
@@ -13,6 +14,8 @@ from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.files import file_digest, replacing, write_text
 from svsprep.core.progress import Reporter
 from svsprep.work.folder import WorkFolder
+
+T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parents[1]
 _COMPILED = (".pyc", ".nbi", ".nbc")
@@ -87,6 +90,13 @@ class Stamp:
         self._write("", outputs)  # so that what a killed run leaves can be found
         write()
         self._write(key, outputs)
+
+    def remember(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+        """A small result that covers every song, computed only if `key` has changed."""
+        path, adapter = self.work.cache / f"{self.step}.json", pydantic.TypeAdapter(kind)
+        if not self.is_fresh(key):
+            self.make(key, [path], lambda: write_text(path, adapter.dump_json(compute()).decode()))
+        return adapter.validate_json(path.read_bytes())
 
     def discard(self, reporter: Reporter) -> None:
         """Remove the outputs. One that somebody has changed is saved under `edits/` first."""

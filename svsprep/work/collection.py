@@ -28,9 +28,10 @@ def _identity(account: ledger.Ledger) -> str:
     return account.imported_from or content_key(sorted({word.word or word.phones for word in account.words}))
 
 
-def _corrected_by(job: Job) -> list[str]:
+def _about(job: Job) -> list[str]:
     paths = [job.edits.file and job.edits.file.path, job.edits.corrections and job.work.corrections(job.song.name)]
-    return [f"Corrected by edits/{path.name}" for path in paths if path]
+    note = [job.note[0].upper() + job.note[1:]] if job.note else []
+    return [*note, *(f"Corrected by edits/{path.name}" for path in paths if path)]
 
 
 class Collection:
@@ -44,7 +45,7 @@ class Collection:
         self.takes = {job.song.name: read_take(work.files(job.song.name).take) for job in jobs}
         self.splits: dict[str, str] = {}
 
-    def split(self, given: Mapping[str, str], recordings: Mapping[str, str]) -> list[str]:
+    def split(self, given: Mapping[str, str], recordings: Mapping[str, str], duplicates: list[list[str]]) -> list[str]:
         """Give each clip its split, and say what is unusual about the result."""
         usable = {clip.song for clip in self.kept}
         digests = {name: "sha256:" + digest[:_SHORT_DIGEST] for name, digest in recordings.items()}
@@ -53,24 +54,28 @@ class Collection:
             for name, account in self.ledgers.items()
             if name in usable
         ]
+        duplicates = [used for group in duplicates if len(used := [name for name in group if name in usable]) > 1]
         chosen = {name: splitting.Membership(split, True, digests.get(name, "")) for name, split in given.items()}
         earlier = splitting.read_memberships(self._work.splits)
-        members = splitting.assign_songs(candidates, earlier, chosen)
+        members = splitting.assign_songs(candidates, earlier, chosen, duplicates)
         if members != earlier:
             splitting.write_memberships(self._work.splits, members)
-        self.splits = splitting.split_clips(self.clips, members)
+        self.splits = splitting.split_clips(self.clips, members, {name for group in duplicates for name in group})
+        remarks = list(splitting.remarks_on_duplicates(duplicates, earlier | chosen, members))
         held_out = sum(self.splits[clip.id] != members[clip.song].split for clip in self.kept)
         if not held_out:
-            return []
+            return remarks
         return [
+            *remarks,
             f"Too few songs to hold out whole ones (that takes {splitting.FEWEST_SONGS}), so {held_out} of the "
-            "training songs' clips validate and test instead. Scores on them will flatter the voice"
+            "training songs' clips validate and test instead. Scores on them will flatter the voice",
         ]
 
     def write(self, until: Stage, failures: Mapping[str, str], remarks: Sequence[str], reporter: Reporter) -> None:
         """Bring the outputs up to date as far as `until`, and remove later ones that this makes stale."""
         work, lexicon = self._work, self._settings.lexicon
-        tables = content_key([job.keys["label"] for job in self._jobs], self.splits, code_key("work/collection.py"))
+        labels = [(job.keys["label"], job.note) for job in self._jobs]
+        tables = content_key(labels, self.splits, code_key("work/collection.py"))
         index = content_key(tables, [job.keys["clips"] for job in self._jobs], lexicon and file_digest(lexicon))
         report = content_key(index, failures, remarks, code_key("report"))
         index_files = [work.dataset / name for name in (*_INDEX_FILES, *(["lexicon.tsv"] if lexicon else []))]
@@ -89,7 +94,8 @@ class Collection:
                     stamp.make(key, outputs, write)
 
     def _write_tables(self) -> None:
-        ledger.write_clips_table(self._work.clips, self.clips, self.splits)
+        notes = {job.song.name: job.note for job in self._jobs}
+        ledger.write_clips_table(self._work.clips, self.clips, self.splits, notes)
         ledger.write_words_table(self._work.words, self.ledgers)
         labels = (read_phrase(self._work.files(song).labels) for song in self.ledgers)
         write_pronunciation_counts(self._work.pronunciations, labels)
@@ -114,13 +120,13 @@ class Collection:
             songs.append(
                 SongReport(
                     read_phrase(files.score),
-                    job.song.audio,
+                    job.voice,
                     files.pitch,
                     tuple(clips),
                     tuple(read_segments(files.segments)),
                     unsung=tuple(word.word for word in account.words if word.reason == ledger.NOT_SUNG),
                     unknown=tuple(word.word for word in account.words if word.reason == ledger.NO_PRONUNCIATION),
-                    remarks=(*_corrected_by(job), *account.remarks),
+                    remarks=(*_about(job), *account.remarks),
                     take=self.takes[job.song.name],
                 )
             )

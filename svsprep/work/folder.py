@@ -26,6 +26,10 @@ class SongFiles:
     pitch: Path
     notes: Path
     midi: Path
+    mix_test: Path
+    stem_test: Path  # the same test, of the separated voice
+    fingerprint: Path
+    voices: Path
     take: Path
     draft: Path
     labels: Path  # the aligned phrase, with the confidences that a TextGrid loses
@@ -39,6 +43,7 @@ class WorkFolder:
         self.aligner, self.dataset, self.edits = root / "aligner", root / "dataset", root / "edits"
         self.cache, self.replaced = root / ".cache", self.edits / "replaced-outputs"
         self.audio, self.lexicon = self.cache / "audio", self.cache / "lexicon.tsv"  # copies of the user's files
+        self.reference = self.cache / "reference.npy"  # the voice that --singer names
         self.last_run = root / "last-run.json"
         self.clips, self.words, self.pronunciations, self.splits, self.report = (root / name for name in _FILES)
 
@@ -49,6 +54,10 @@ class WorkFolder:
             pitch=self.root / f"pitch/{song}.csv",
             notes=self.root / f"notes/{song}.csv",
             midi=self.root / f"notes/{song}.mid",
+            mix_test=self.cache / f"mixes/{song}.txt",
+            stem_test=self.cache / f"stems/{song}.txt",
+            fingerprint=self.cache / f"fingerprints/{song}.npy",
+            voices=self.cache / f"voices/{song}.npy",
             take=self.cache / f"takes/{song}.json",
             draft=self.cache / f"drafts/{song}.json",
             labels=self.cache / f"labels/{song}.json",

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from svsprep.align.confidence import judge
 from svsprep.clips.cutting import cut_clips, drop
-from svsprep.clips.records import Clip, Status, clip_id
+from svsprep.clips.records import Clip, Doubt, Status, clip_id
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import TOUCHING_S, Phrase, Span, overlapping
 from svsprep.work import ledger
@@ -19,6 +19,7 @@ NO_LYRICS = "no lyrics"
 DROPPED_IN_REVIEW = "dropped in review"
 RUINED = "ruined take"
 _SHORTEST_REMAINDER_S = 0.05
+_DOUBTED_S = 1.0  # of a clip, or half of a shorter one
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,13 @@ class Unreviewed:
     filed: Phrase | None
     phrase: Phrase
     clips: Sequence[Clip]
+    doubts: Sequence[Doubt] = ()
+
+    def doubt_about(self, clip: Span) -> str:
+        for doubt in self.doubts[overlapping(self.doubts, clip)]:
+            if min(doubt.end, clip.end) - max(doubt.start, clip.start) > min(_DOUBTED_S, clip.duration / 2):
+                return doubt.reason
+        return ""
 
 
 @dataclass(frozen=True)
@@ -85,9 +93,15 @@ def after_review(song: Unreviewed, edits: Edits) -> Labelled:
             clips += _remainders(song, phrase, gaps_between(inside, clip))
         else:
             clips.append(clip)
+    clips = [_doubted(clip, song.doubt_about(clip)) for clip in clips]
     if _spelling(phrase) != _spelling(song.draft.phrase) and all(_spelling(phrase)):
         phrase = replace(phrase, caption="")
     return Labelled(phrase, tuple(sorted(clips, key=attrgetter("start"))), standing)
+
+
+def _doubted(clip: Clip, reason: str) -> Clip:
+    decided = clip.status is Status.DROPPED or (clip.reviewed and clip.status is Status.KEPT)
+    return replace(clip, status=Status.FLAGGED, reason=reason) if reason and not decided else clip
 
 
 def _spelling(phrase: Phrase) -> list[str]:

@@ -2,6 +2,7 @@
 
 import pydantic
 
+from svsprep.clips.records import Doubt
 from svsprep.core.files import write_text
 from svsprep.work.folder import WorkFolder
 from svsprep.work.settings import PrepareSettings
@@ -15,6 +16,9 @@ class LastRun(pydantic.BaseModel):
     applied: dict[str, str]  # for each song that has labels, the digest of the edits that they include
     failures: dict[str, str]
     remarks: list[str]  # on the user's files
+    duplicates: list[list[str]] = []
+    doubts: dict[str, tuple[Doubt, ...]] = {}  # by song, like `notes`
+    notes: dict[str, str] = {}
 
 
 def read_last_run(work: WorkFolder) -> LastRun | None:

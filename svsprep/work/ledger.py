@@ -106,8 +106,12 @@ def account_for_words(
             )
 
 
-def write_clips_table(path: Path, clips: Sequence[Clip], splits: dict[str, str]) -> None:
-    rows = ((c.id, c.song, c.start, c.end, splits[c.id], c.status, round(c.confidence, 3), c.reason) for c in clips)
+def write_clips_table(path: Path, clips: Sequence[Clip], splits: dict[str, str], notes: dict[str, str]) -> None:
+    """A clip with no reason of its own gets its song's note."""
+    rows = (
+        (c.id, c.song, c.start, c.end, splits[c.id], c.status, round(c.confidence, 3), c.reason or notes[c.song])
+        for c in clips
+    )
     write_table(path, ("id", "song", "start", "end", "split", "status", "confidence", "reason"), rows)
 
 

@@ -1,7 +1,7 @@
 """Taking up a work folder with nothing but what it holds, to bring corrections into its data set."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from svsprep.core.errors import InputError
@@ -14,9 +14,8 @@ from svsprep.work.last_run import LastRun, read_last_run
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song, listed
-from svsprep.work.steps import STEPS, Job, unreviewed_song
+from svsprep.work.steps import LABELLING, STEPS, Job, unreviewed_song
 
-_CORRECTED_STEPS = ("label", "notes", "clips")
 _NEEDED_STEPS = ("segment", "copy", "align")
 
 
@@ -55,9 +54,10 @@ class Reopened:
             lost = missing[0].relative_to(self.work.root) if missing else f"the labels of {name}"
             raise InputError(self.work.root, f"lacks {lost}. Run `svsprep prepare` (or `import`) on it again")
         if edits.digest != self.last.applied[name]:
-            settled = {step: key for step, key in settled.items() if step not in _CORRECTED_STEPS}
+            settled = {step: key for step, key in settled.items() if step not in LABELLING}
         song = Song(name, stamps["copy"].outputs()[0], None)
-        return Job(self.work, song, self.recordings[name], self.settings, self.phone_set, edits=edits, settled=settled)
+        job = Job(self.work, song, self.recordings[name], self.settings, self.phone_set, edits=edits, settled=settled)
+        return replace(job, doubts=self.last.doubts.get(name, ()), note=self.last.notes.get(name, ""))
 
 
 def work_folder_of(path: Path) -> WorkFolder | None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Collection as Names
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -22,21 +22,24 @@ from svsprep.work.importing import Importer, LabelledRecording
 from svsprep.work.last_run import UNFINISHED, LastRun, write_last_run
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song, listed
-from svsprep.work.steps import STEPS, Job
+from svsprep.work.steps import SCREENING, STEPS, Job
 from svsprep.work.workers import run_tasks
 
 _MOST_UNKNOWN_WORDS = 10  # named for each sheet
-_TASK_NAMES = {Stage.SEGMENT: "Finding the singing", Stage.ALIGN: "Aligning"}
+_WITHOUT_LYRICS = ("survey", "copy", "take", "segment", "pitch")
 
 
 class Run:
     def __init__(self, work: WorkFolder, settings: PrepareSettings, phone_set: PhoneSet, reporter: Reporter) -> None:
-        self._work, self._settings, self._phone_set, self._reporter = work, settings, phone_set, reporter
+        self.work, self.settings, self._phone_set, self._reporter = work, settings, phone_set, reporter
         self.jobs: dict[str, Job] = {}  # the songs that have not failed
         self.recordings = self._earlier = work.recordings()
         self.failures: dict[str, str] = {}
         self.remarks: list[str] = []
         self.redone: set[str] = set()
+        self.separated: list[str] = []
+        self.mixes: list[str] = []  # the songs that are used with their backing
+        self.duplicates: list[list[str]] = []
         self._resumed = False
         self._lasting_remarks: list[str] = []  # those that only a run with the user's files can make
 
@@ -47,40 +50,42 @@ class Run:
             if aloud:
                 self._reporter.message(remark)
 
+    def note(self, song: str, note: str) -> None:
+        job = self.jobs[song]
+        self.jobs[song] = replace(job, note="; ".join(filter(None, [job.note, note])))
+
     def fail(self, song: str, cause: str) -> None:
         self.failures[song] = cause
         self._reporter.message(f"failed: {cause}")
 
     def take_songs(self, songs: Sequence[Song], *, whole_folder: bool) -> None:
         """Make these the folder's songs, and remove the results of any others."""
-        if self._work.is_imported():
-            raise InputError(self._work.root, "holds an imported set, which this would remove. Give another -o")
+        if self.work.is_imported():
+            raise InputError(self.work.root, "holds an imported set, which this would remove. Give another -o")
         with ThreadPoolExecutor(4) as pool:
             self.recordings = dict(zip((song.name for song in songs), pool.map(_digest, songs), strict=True))
         present = set(self.recordings.values())
         lost = [name for name, digest in self._earlier.items() if name not in self.recordings and digest not in present]
-        if any(self._work.files(name).segments.exists() for name in lost) and (
+        if any(self.work.files(name).segments.exists() for name in lost) and (
             not whole_folder or len(lost) == len(self._earlier)
         ):
             cause = f"holds the results of other songs ({listed(lost, 3)}), which this would remove"
-            raise InputError(self._work.root, f"{cause}. Give the folder with all of the songs, or another -o")
+            raise InputError(self.work.root, f"{cause}. Give the folder with all of the songs, or another -o")
         if self.recordings != self._earlier:
-            self._work.last_run.unlink(missing_ok=True)
+            self.work.last_run.unlink(missing_ok=True)
         self._remove_all_but(self.recordings)
-        self._work.record(self.recordings, self._settings.model_dump(mode="json"))
-        self.jobs = {
-            s.name: Job(self._work, s, self.recordings[s.name], self._settings, self._phone_set) for s in songs
-        }
+        self.work.record(self.recordings, self.settings.model_dump(mode="json"))
+        self.jobs = {s.name: Job(self.work, s, self.recordings[s.name], self.settings, self._phone_set) for s in songs}
 
     def take_labelled(self, recordings: Sequence[LabelledRecording]) -> None:
         """The same for recordings that have labels already."""
-        work, names = self._work, {recording.name for recording in recordings}
+        work, names = self.work, {recording.name for recording in recordings}
         if self._earlier and not (work.is_imported() and names & self._earlier.keys()):
             cause = f"holds the results of other songs ({listed(list(self._earlier), 3)}), which this would remove"
             raise InputError(work.root, f"{cause}. Give another -o")
         self._remove_all_but(names)
         adopt_changed_textgrids(work, names, self._phone_set, self._reporter)
-        settings, importer = self._settings.model_dump(mode="json"), Importer(work, self._phone_set, self._reporter)
+        settings, importer = self.settings.model_dump(mode="json"), Importer(work, self._phone_set, self._reporter)
         self.recordings = {name: self._earlier.get(name, "") for name in sorted(names)}
         work.record(self.recordings, settings, imported=True)
         work.last_run.unlink(missing_ok=True)
@@ -91,18 +96,19 @@ class Run:
             try:
                 self.recordings[name], settled = importer.take(recording)
             except InputError as error:
-                self._drop(name, str(error), list(STEPS))
+                self.drop(name, str(error), list(STEPS))
                 continue
             song = Song(name, work.audio / f"{name}.flac", None)
-            self.jobs[name] = Job(work, song, self.recordings[name], self._settings, self._phone_set, settled=settled)
+            self.jobs[name] = Job(work, song, self.recordings[name], self.settings, self._phone_set, settled=settled)
         work.record(self.recordings, settings, imported=True)
 
     def resume(self, jobs: Mapping[str, Job], last: LastRun) -> None:
         """Go on from the last run, with the songs that it labelled."""
         self.jobs, self.failures, self._resumed = dict(jobs), dict(last.failures), True
         self.remarks, self._lasting_remarks = list(last.remarks), list(last.remarks)
+        self.duplicates = last.duplicates
         unfinished = {name: UNFINISHED for name, job in jobs.items() if "clips" not in job.settled}
-        write_last_run(self._work, last.model_copy(update={"applied": last.applied | unfinished}))
+        write_last_run(self.work, last.model_copy(update={"applied": last.applied | unfinished}))
 
     def _remove_all_but(self, names: Names[str]) -> None:
         if gone := [name for name in self._earlier if name not in names]:
@@ -112,8 +118,8 @@ class Run:
 
     def read_labels(self, language: Language | None) -> None:
         """Read every sheet and correction before the slow work, so that the user hears of a fault at once."""
-        adopt_changed_textgrids(self._work, self.jobs, self._phone_set, self._reporter)
-        found = find_edits(self._work, self.recordings, self._phone_set, self._earlier)
+        adopt_changed_textgrids(self.work, self.jobs, self._phone_set, self._reporter)
+        found = find_edits(self.work, self.recordings, self._phone_set, self._earlier)
         self.remark(*found.remarks, lasting=False)
         for name, job in list(self.jobs.items()):
             edits = found.by_song.get(name, Edits())
@@ -124,8 +130,8 @@ class Run:
                     edits.file.read(self._phone_set)
                 self.jobs[name] = replace(job, sheet=language and self._read_sheet(job.song, language), edits=edits)
             except InputError as error:
-                self._drop(name, str(error), [step for step in STEPS if step not in ("segment", "take", "pitch")])
-        if language and (alone := [name for name, job in self.jobs.items() if not job.sheet and not job.edits]):
+                self.drop(name, str(error), [step for step in STEPS if step not in _WITHOUT_LYRICS])
+        if language and (alone := [name for name, job in self.jobs.items() if not job.has_lyrics]):
             self.remark(f"Recordings with no lyric sheet, which stay out of the data set: {listed(alone)}")
 
     def _read_sheet(self, song: Song, language: Language) -> Sheet | None:
@@ -142,46 +148,50 @@ class Run:
         return sheet
 
     def choose_aligner(self) -> None:
-        if aligners.needs_adapting(self._work, self._settings):
-            if any(job.sheet or job.edits for job in self.jobs.values()):
+        if aligners.needs_adapting(self.work, self.settings):
+            if any(job.has_lyrics for job in self.jobs.values()):
                 self.advance(Stage.SEGMENT)
-            aligners.adapt_aligner(self._work, list(self.jobs.values()), self._settings, self._reporter)
-        aligner = aligners.choose_aligner(self._work, self._settings)
+            aligners.adapt_aligner(self.work, list(self.jobs.values()), self.settings, self._reporter)
+        aligner = aligners.choose_aligner(self.work, self.settings)
         self.jobs = {name: replace(job, aligner=aligner) for name, job in self.jobs.items()}
 
     def advance(self, until: Stage) -> None:
         """Bring every song up to date as far as `until`."""
-        tasks = []
-        for name, job in self.jobs.items():
-            stale = [step for step in STEPS if STEPS[step] <= until and not job.is_fresh(step)]
-            if stale:
-                later = list(STEPS)[list(STEPS).index(stale[0]) :]
-                self._discard(name, [step for step in later if step in stale or STEPS[step] > until])
+        steps = [step for step in STEPS if STEPS[step] <= until and step not in SCREENING]
+        self.perform(steps, "Finding the singing" if until is Stage.SEGMENT else "Labelling")
+
+    def perform(self, steps: Sequence[str], task: str, songs: Iterable[str] | None = None) -> None:
+        """Run those of `steps` that are stale, and remove what any later step made from their outputs."""
+        tasks, order = [], [step for step in STEPS if step not in SCREENING]
+        for job in [self.jobs[name] for name in (self.jobs if songs is None else songs) if name in self.jobs]:
+            if stale := [step for step in steps if not job.is_fresh(step)]:
+                later = order[min((order.index(step) for step in stale if step in order), default=len(order)) :]
+                self._discard(job.song.name, [*stale, *(step for step in later if step not in steps)])
                 tasks.append((job, stale))
-                self.redone.add(name)
+                self.redone.add(job.song.name)
         if not tasks:
             return
-        outcomes = run_tasks(tasks, self._settings.jobs)
-        for name, cause in self._reporter.track(_TASK_NAMES.get(until, "Labelling"), outcomes, len(tasks)):
+        for name, cause in self._reporter.track(task, run_tasks(tasks, self.settings.jobs), len(tasks)):
             if cause:
                 job = self.jobs[name]
-                self._drop(name, cause, [step for step in STEPS if not job.is_fresh(step)])
+                self.drop(name, cause, [step for step in STEPS if not job.is_fresh(step)])
 
     def collect(self, until: Stage, given_splits: Mapping[str, str]) -> Collection:
         """Write the outputs that cover every song, and what a later command needs to correct them."""
-        collection = Collection(self._work, list(self.jobs.values()), self._settings, self._phone_set)
+        collection = Collection(self.work, list(self.jobs.values()), self.settings, self._phone_set)
         for name, ledger in collection.ledgers.items():
             song = self.jobs[name].song
             if ledger.wrong_sheet and song.sheet:
                 self.fail(name, f"{song.sheet}: is the wrong sheet: its words are not what {song.audio.name} sings")
             for remark in ledger.remarks if name in self.redone else ():
                 self._reporter.message(remark)
-        self.remark(*collection.split(given_splits, self.recordings), lasting=False, aloud=not self._resumed)
+        remarks = collection.split(given_splits, self.recordings, self.duplicates)
+        self.remark(*remarks, lasting=False, aloud=not self._resumed)
         self.failures = dict(sorted(self.failures.items()))
         collection.write(until, self.failures, sorted(self.remarks), self._reporter)
         self._keep_lexicon()
         last = LastRun(
-            settings=self._settings,
+            settings=self.settings,
             phones=dict(self._phone_set.ipa),
             applied={
                 name: job.edits.digest if job.stamp("clips").key() or not job.edits else UNFINISHED
@@ -189,27 +199,32 @@ class Run:
             },
             failures=self.failures,
             remarks=self._lasting_remarks,
+            duplicates=self.duplicates,
+            doubts={name: job.doubts for name, job in self.jobs.items() if job.doubts},
+            notes={name: job.note for name, job in self.jobs.items() if job.note},
         )
-        write_last_run(self._work, last)
+        write_last_run(self.work, last)
         return collection
 
     def _keep_lexicon(self) -> None:
-        if self._settings.lexicon:
-            with replacing(self._work.lexicon) as scratch:
-                shutil.copyfile(self._settings.lexicon, scratch)
+        if self.settings.lexicon:
+            with replacing(self.work.lexicon) as scratch:
+                shutil.copyfile(self.settings.lexicon, scratch)
         else:
-            self._work.lexicon.unlink(missing_ok=True)
+            self.work.lexicon.unlink(missing_ok=True)
 
-    def _drop(self, song: str, cause: str, steps: Sequence[str]) -> None:
+    def drop(self, song: str, cause: str, steps: Sequence[str]) -> None:
         self.jobs.pop(song, None)
         self.fail(song, cause)
         self._discard(song, steps)
 
     def _discard(self, song: str, steps: Sequence[str]) -> None:
         """The collection's outputs go first, so that they never name a file that has gone."""
-        stamps = [Stamp(self._work, step, song) for step in steps]
-        if any(stamp.key() for stamp in stamps):
-            stamps[:0] = [Stamp(self._work, name) for name in OUTPUTS]
+        stamps = [Stamp(self.work, step, song) for step in steps]
+        if any(stamp.key() for stamp in stamps if stamp.step not in SCREENING):
+            if "align" in steps and not self._resumed:
+                self.work.last_run.unlink(missing_ok=True)  # its doubts were about other clips
+            stamps[:0] = [Stamp(self.work, name) for name in OUTPUTS]
         for stamp in stamps:
             stamp.discard(self._reporter)
 

@@ -8,6 +8,7 @@ from pydantic import PositiveInt, field_validator
 from svsprep.core.settings import Settings
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
+from svsprep.work import Separation
 
 
 class Stage(IntEnum):
@@ -21,6 +22,10 @@ class PrepareSettings(Settings):
     lexicon: Path | None = None
     phones: Path | None = None
     splits: Path | None = None
+    separate: Separation = Separation.AUTO
+    separator: str = "demucs"  # or demucs-ft, hpss, or a folder that `train-separator` made
+    singer: Path | None = None  # a recording of the wanted voice, or a folder of them; else the commonest is wanted
+    check_singer: bool = True
     adapt: bool = True
     readapt: bool = False
     front_end: str | None = None
@@ -28,7 +33,7 @@ class PrepareSettings(Settings):
     notes: NoteMethod = NoteMethod.DECODED
     jobs: PositiveInt | None = None  # all cores
 
-    @field_validator("front_end")
+    @field_validator("front_end", "separator")
     @classmethod
     def _folder_from_anywhere(cls, source: str | None) -> str | None:
         return str(Path(source).resolve()) if source and Path(source).is_dir() else source

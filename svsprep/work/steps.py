@@ -1,14 +1,16 @@
 """The work done on one song. A step reads the files of the steps before it, so any process can take it up."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from svsprep.clips.records import Status
-from svsprep.core.audio import Audio, read_audio, read_recording
+from svsprep import singers
+from svsprep.clips.records import Doubt, Status
+from svsprep.core.audio import Audio, read_audio, read_recording, write_audio
 from svsprep.core.errors import InputError
 from svsprep.core.files import replacing
 from svsprep.core.phones import PhoneSet
@@ -24,11 +26,11 @@ from svsprep.notes.refit import carry_notes
 from svsprep.pitch import track_pitch
 from svsprep.segment import find_regions
 from svsprep.takes import measure_take, read_take, write_take
-from svsprep.work import labelling, ledger
+from svsprep.work import labelling, ledger, mixes, voices
 from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.draft import Draft, read_draft, write_draft
 from svsprep.work.edits import Edits, check_fit
-from svsprep.work.folder import WorkFolder
+from svsprep.work.folder import SongFiles, WorkFolder
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song
 
@@ -39,15 +41,19 @@ if TYPE_CHECKING:
 ANALYSIS_RATE = 16000
 # In the order in which they run, each with the stage that first needs it.
 STEPS = {
+    "survey": Stage.SEGMENT,
+    "copy": Stage.SEGMENT,
     "take": Stage.SEGMENT,
     "segment": Stage.SEGMENT,
     "pitch": Stage.SCORE,
-    "copy": Stage.ALIGN,
     "align": Stage.ALIGN,
+    "hear": Stage.ALIGN,
     "label": Stage.ALIGN,
     "notes": Stage.SCORE,
     "clips": Stage.SCORE,
 }
+SCREENING = ("survey", "hear")  # only `prepare` runs these, and other steps depend on its verdict, not on them
+LABELLING = ("label", "notes", "clips")  # all that a correction changes
 _LABELLING_CODE = ("clips/cutting.py", "clips/records.py", "align/confidence.py", "work/edits.py", "work/labelling.py")
 
 
@@ -69,6 +75,9 @@ class Job:
     sheet: Sheet | None = None
     edits: Edits = field(default_factory=Edits)
     aligner: Aligner | None = None
+    separator: mixes.SeparatorChoice | None = None  # if it is to be separated
+    doubts: tuple[Doubt, ...] = ()  # about who sings
+    note: str = ""  # what to know about all of its clips
     settled: Mapping[str, str] = field(default_factory=dict)  # the keys of steps whose outputs stand as they are
 
     @cached_property
@@ -78,16 +87,36 @@ class Job:
         def key(step: str, *parts: object) -> str:
             return keys.setdefault(step, content_key(*parts))
 
-        audio = (self.recording, self.song.name, code_key("core", "formats", "work/steps.py"))
-        key("copy", self.recording)
+        key("survey", self.recording, code_key(*mixes.MIX_TEST_CODE, "singers/duplicates.py"))
+        copy = key("copy", self.recording, self.separator and self.separator.digest)
+        audio = (copy, self.song.name, code_key("core", "formats", "work/steps.py"))
         segment, take = key("segment", audio, code_key("segment.py")), key("take", audio, code_key("takes.py"))
         pitch = key("pitch", audio, self.settings.pitch, code_key("pitch"))
         lyrics = self.sheet and self.aligner and (self.sheet, self.aligner.digest)
         align = key("align", segment, lyrics, self.phone_set, code_key("align", "work/draft.py"))
         code = code_key(*_LABELLING_CODE, "work/ledger.py", "work/splicing.py")
-        label = key("label", align, take, self.edits.digest, code)
+        filed = self.edits.file and self.edits.file.digest
+        key("hear", align, filed, self.has_lyrics, code, code_key(*voices.HEARING_CODE))
+        label = key("label", align, take, self.edits.digest, self.doubts, code)
         key("clips", key("notes", label, pitch, self.settings.notes, code_key("notes")))
         return keys
+
+    @property
+    def files(self) -> SongFiles:
+        return self.work.files(self.song.name)
+
+    @property
+    def has_lyrics(self) -> bool:
+        return bool(self.sheet or self.edits)
+
+    @property
+    def copy(self) -> Path:
+        return self.work.audio / (self.song.name + (".flac" if self.separator else self.song.audio.suffix.lower()))
+
+    @property
+    def voice(self) -> Path:
+        """What every step after `copy` hears."""
+        return self.copy if self.separator else self.song.audio
 
     def stamp(self, step: str) -> Stamp:
         return Stamp(self.work, step, self.song.name)
@@ -104,22 +133,36 @@ def load_aligner(aligner: Aligner) -> "AcousticModel":
 
 
 def unreviewed_song(job: Job) -> labelling.Unreviewed:
-    files = job.work.files(job.song.name)
+    files = job.files
     draft, regions = read_draft(files.draft), tables.read_segments(files.segments)
     for correction in job.edits.corrections:
         check_fit(job.work.corrections(job.song.name), correction.phrase, draft.phrase.end)
-    return labelling.before_review(draft, job.edits.file, regions, read_take(files.take).ruin, job.phone_set)
+    song = labelling.before_review(draft, job.edits.file, regions, read_take(files.take).ruin, job.phone_set)
+    return replace(song, doubts=job.doubts)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """As in a worker, so that --jobs changes no label."""
+    import torch  # it takes seconds to load, and most steps do without it
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class SongSteps:
     """One method for each of `STEPS`. They share the decoded audio."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._name, self._files = job, job.song.name, job.work.files(job.song.name)
+        self._job, self._name, self._files = job, job.song.name, job.files
 
     @cached_property
     def _audio(self) -> Audio:
-        return read_recording(self._job.song.audio, ANALYSIS_RATE)
+        return read_recording(self._job.voice, ANALYSIS_RATE)
 
     @cached_property
     def _draft(self) -> Draft:
@@ -128,10 +171,6 @@ class SongSteps:
     @property
     def _has_labels(self) -> bool:
         return bool(self._draft.sheet.lines or self._draft.imported_from or self._job.edits)
-
-    @property
-    def _copied(self) -> Path:
-        return self._job.work.audio / f"{self._name}{self._job.song.audio.suffix.lower()}"
 
     def run(self, step: str) -> None:
         self._job.stamp(step).make(self._job.keys[step], self._outputs(step), getattr(self, f"_{step}"))
@@ -146,7 +185,9 @@ class SongSteps:
             "segment": [files.segments],
             "take": [files.take],
             "pitch": [files.pitch],
-            "copy": [self._copied],
+            "survey": [files.mix_test, files.fingerprint],
+            "copy": [self._job.copy, *([files.stem_test] if self._job.separator else [])],
+            "hear": [files.voices] if self._job.has_lyrics else [],
             "align": [files.draft],
             "notes": [files.score, files.notes, files.midi],
         }[step]
@@ -157,14 +198,32 @@ class SongSteps:
         tables.write_segments(self._files.segments, regions)
 
     def _take(self) -> None:
-        write_take(self._files.take, measure_take(read_recording(self._job.song.audio)))
+        write_take(self._files.take, measure_take(read_recording(self._job.voice)))
 
     def _pitch(self) -> None:
         tables.write_pitch(self._files.pitch, track_pitch(self._audio, self._job.settings.pitch))
 
+    def _survey(self) -> None:
+        audio = read_recording(self._job.song.audio, ANALYSIS_RATE)
+        voices.write_array(self._files.fingerprint, singers.fingerprint(audio))
+        with _one_thread():
+            mixes.write_mix_test(self._files.mix_test, audio)
+
     def _copy(self) -> None:
-        with replacing(self._copied) as scratch:
-            shutil.copyfile(self._job.song.audio, scratch)
+        job = self._job
+        if job.separator:
+            vocals = mixes.load_separator(job.separator)(read_recording(job.song.audio)).vocals
+            write_audio(job.copy, vocals)
+            mixes.write_mix_test(self._files.stem_test, vocals)
+        else:
+            with replacing(job.copy) as scratch:
+                shutil.copyfile(job.song.audio, scratch)
+
+    def _hear(self) -> None:
+        if self._job.has_lyrics:
+            clips = [clip for clip in unreviewed_song(self._job).clips if clip.status is not Status.DROPPED]
+            with _one_thread():
+                voices.write_voices(self._files.voices, self._audio, clips)
 
     def _align(self) -> None:
         job, regions = self._job, tables.read_segments(self._files.segments)
@@ -178,16 +237,10 @@ class SongSteps:
         write_draft(self._files.draft, draft)
 
     def _run_aligner(self, sheet: Sheet, regions: list[Span], aligner: Aligner) -> "Alignment":
-        import torch  # only alignment needs it, and it takes seconds to load
-
         from svsprep.align.aligner import align_song
 
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # as in a worker, so that --jobs changes no label
-        try:
+        with _one_thread():
             return align_song(self._name, self._audio, sheet, regions, self._job.phone_set, load_aligner(aligner))
-        finally:
-            torch.set_num_threads(threads)
 
     def _label(self) -> None:
         song = labelling.after_review(unreviewed_song(self._job), self._job.edits)
@@ -217,7 +270,7 @@ class SongSteps:
             return
         vars(self).pop("_audio", None)  # makes room for the recording at its own rate
         imported = self._draft.imported_from
-        audio = (read_audio if imported else read_recording)(self._job.song.audio)  # a set's clips keep their levels
+        audio = (read_audio if imported else read_recording)(self._job.voice)  # a set's clips keep their levels
         score, track = read_phrase(self._files.score), tables.read_pitch(self._files.pitch)
         for id, span in self._kept_clips.items():
             phrase = score if id == score.id else score.cut(id, span.start, span.end)

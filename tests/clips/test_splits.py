@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svsprep.clips.records import Clip, Status
-from svsprep.clips.splits import Candidate, Membership, assign_songs, read_given_splits, split_clips
+from svsprep.clips.splits import Candidate, Membership, assign_songs, connected, read_given_splits, split_clips
 from svsprep.core.errors import InputError
 
 NAMES = {"गीत 1": "गीत 1", "b": "b", "b.mp3": "b"}
@@ -39,6 +39,23 @@ def test_a_renamed_song_and_a_second_take_stay_with_the_first():
     twins = [Candidate("renamed", f"audio{number}", "retyped"), Candidate("take 2", "new", f"words{number}")]
     members = assign_songs(songs(range(12)) + twins, members, {})
     assert members["renamed"].split == members["take 2"].split == "test"
+
+
+@given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=12), st.integers(0, 30))
+def test_duplicates_share_a_split_and_move_nothing_else(pairs, known):
+    groups = connected((f"s{a}", f"s{b}") for a, b in pairs)
+    earlier = assign_songs(songs(range(known)), {}, {})
+    members = assign_songs(songs(range(30)), earlier, {}, groups)
+    assert all(members[f"s{a}"].split == members[f"s{b}"].split for a, b in pairs)
+    moved = {name for name in earlier if members[name] != earlier[name]}
+    assert moved <= {name for group in groups for name in group}
+    assert all(earlier[name].split != "train" for name in moved)
+    assert assign_songs(songs(range(30)), members, {}, groups) == members
+
+
+def test_no_clip_of_a_duplicate_is_held_out():
+    splits = split_clips(clips(3), assign_songs(songs(range(3)), {}, {}), {"s0", "s1"})
+    assert [id[:2] for id, split in splits.items() if split != "train"] == ["s2", "s2"]
 
 
 def test_a_few_songs_give_up_clips_and_a_new_song_leaves_them_alone():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from projects import nudged, reviewable
+from projects import Page, nudged, reviewable
 
 from svsprep import api
 from svsprep.api.reviewing import serving
@@ -13,35 +13,13 @@ from svsprep.core.audio import Audio, read_audio, write_audio
 from svsprep.core.errors import InputError
 from svsprep.formats.dataset import read_dataset
 from svsprep.formats.textgrid import read_textgrid, write_textgrid
-from svsprep.review.server import make_app
-from svsprep.review.session import Session
 from svsprep.text.sounds import PHONE_SET
-from svsprep.work.folder import WorkFolder
 from svsprep.work.reopening import apply_corrections
 
 
 @pytest.fixture
 def project(tmp_path_factory, tmp_path, monkeypatch):
     return reviewable(tmp_path_factory, tmp_path).with_true_labels(monkeypatch)
-
-
-class Page:
-    def __init__(self, work, song, at=1.5):
-        self.client = make_app(Session(WorkFolder(work)), lambda: None).test_client()
-        self.song, self.at = song, at
-        self.view = self.client.get("/clip", query_string={"song": song, "at": at}).json
-
-    def request(self, do, **fields):
-        return {"song": self.song, "at": self.at, "version": self.view["version"], "change": {"do": do, **fields}}
-
-    def do(self, do, **fields):
-        answer = self.client.post("/change", json=self.request(do, **fields)).json
-        self.view = self.view if "error" in answer else answer
-        return answer.get("error")
-
-    def nudge(self, seconds=0.02):
-        old = self.view["phones"][1]["end"]
-        assert not self.do("move phones", old=old, new=old + seconds)
 
 
 def trained_on(work, song):

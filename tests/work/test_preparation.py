@@ -150,7 +150,7 @@ def test_an_interrupted_run_resumes_to_the_same_result(project, monkeypatch):
         project.run()
     (project.work / f"notes/.{'0' * 32}.partial.mid").touch()
     project.run()
-    assert len(project.aligned) == 1 and project.contents() == expected
+    assert not project.aligned and project.contents() == expected
 
 
 def test_given_splits_are_remembered(project, tmp_path):

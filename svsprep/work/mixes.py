@@ -1,0 +1,41 @@
+"""Telling a full mix from a voice alone, and taking the voice out of it. Only doing so loads torch."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from svsprep import separate
+from svsprep.core.audio import Audio
+from svsprep.core.files import file_digest, write_text
+from svsprep.work.cache import code_key, content_key
+
+if TYPE_CHECKING:
+    from svsprep.separate import Separator
+
+MIX_TEST_CODE = ("separate/scene.py", "weights/scene")
+_SEPARATING_CODE = ("separate/methods.py", "separate/networks.py", "separate/spectra.py", "separate/stems.py")
+
+
+@dataclass(frozen=True)
+class SeparatorChoice:
+    method: str  # a name, or a folder
+    digest: str
+
+    @classmethod
+    def of(cls, method: str) -> "SeparatorChoice":
+        weights = [file_digest(path) for path in sorted(Path(method).glob("model.*"))]
+        return cls(method, content_key(weights or method, code_key(*_SEPARATING_CODE)))
+
+
+@lru_cache(maxsize=1)
+def load_separator(choice: SeparatorChoice) -> "Separator":
+    return separate.load_separator(choice.method)
+
+
+def write_mix_test(path: Path, audio: Audio) -> None:
+    write_text(path, "mix" if separate.is_mix(audio) else "voice")
+
+
+def was_a_mix(path: Path) -> bool:
+    return path.read_bytes() == b"mix"
