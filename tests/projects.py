@@ -70,7 +70,9 @@ class Project:
             return list(csv.DictReader(file))
 
     def contents(self):
-        return {p.relative_to(self.work): p.read_bytes() for p in self.work.rglob("*") if p.is_file()}
+        """Without the one file that holds dates."""
+        files = (path for path in self.work.rglob("*") if path.is_file() and path.name != "digests.json")
+        return {path.relative_to(self.work): path.read_bytes() for path in files}
 
     def first_boundary(self, song):
         return (

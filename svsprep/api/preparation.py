@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from svsprep.core.progress import SILENT, Reporter
 from svsprep.formats.tables import read_segments
 from svsprep.takes import ADVICE, read_take, songs_by_flaw
 from svsprep.text.language import load_language
-from svsprep.work import screening
+from svsprep.work import cluster, screening
 from svsprep.work.collection import Collection
 from svsprep.work.folder import WorkFolder, open_work
 from svsprep.work.importing import LabelledRecording, check_recordings
@@ -58,14 +59,17 @@ def prepare(
 ) -> Preparation:
     """Run every stage up to `until` that is missing or stale. A song that fails is named, and the others finish."""
     songs, work = Path(songs), Path(work)
+    if settings.scheduler:  # its workers start in other folders
+        songs, work = songs.absolute(), work.absolute()
     _check_request(songs, work, settings)
     found, remarks = find_songs(songs)
     language = load_language(settings.lexicon, settings.phones)
     spellings = {song.name + name_of(Path(song.audio.suffix)): song.name for song in found}
     spellings |= {song.name: song.name for song in found}
     given = read_given_splits(settings.splits, spellings) if settings.splits else {}
-    with open_work(work) as folder:
-        run = Run(folder, settings, language.phone_set, reporter)
+    workers = cluster.connect(settings.scheduler, reporter) if settings.scheduler else nullcontext()
+    with workers as runner, open_work(work) as folder:
+        run = Run(folder, settings, language.phone_set, reporter, runner)
         run.take_songs(found, whole_folder=songs.is_dir())
         run.remark(*remarks)
         if until >= Stage.ALIGN:

@@ -39,6 +39,7 @@ FrontEnd = Annotated[str | None, typer.Option(metavar="ID_OR_FOLDER", help="A hu
 Pitch = Annotated[PitchMethod, typer.Option(help="How to track F0.")]
 Notes = Annotated[NoteMethod, typer.Option(help="How to find notes.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Songs at a time.", show_default="all cores")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the songs on this Dask cluster.")]
 
 
 def _command(stage: str, summary: str) -> Callable[..., None]:
@@ -60,6 +61,7 @@ def _command(stage: str, summary: str) -> Callable[..., None]:
         pitch: Pitch = PitchMethod.GUIDED,
         notes: Notes = NoteMethod.DECODED,
         jobs: Jobs = None,
+        scheduler: Scheduler = None,
         as_json: Json = False,
     ) -> None:
         settings = api.PrepareSettings(
@@ -76,6 +78,7 @@ def _command(stage: str, summary: str) -> Callable[..., None]:
             pitch=pitch,
             notes=notes,
             jobs=jobs,
+            scheduler=scheduler,
         )
         with console_reporter() as reporter:
             result = api.prepare(songs, work, settings, until=api.Stage[stage], reporter=reporter)

@@ -17,7 +17,7 @@ from svsprep.core.records import Phrase
 from svsprep.formats import tables
 from svsprep.formats.entries import choose_phone_set, is_plain_id, strict_phrases
 from svsprep.formats.faults import Faults, Kind
-from svsprep.formats.opencpop import format_line, parse_transcriptions, write_transcriptions
+from svsprep.formats.opencpop import format_line, parse_transcriptions
 from svsprep.formats.records import read_phrase, write_phrase
 from svsprep.text.lexicon import read_phone_set, write_phone_set
 
@@ -32,6 +32,7 @@ class ClipEntry:
     id: str
     song: str
     split: str
+    line: str = ""  # of the transcriptions, which saves reading the clip's record
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ def write_index(folder: Path, entries: Sequence[ClipEntry], phone_set: PhoneSet,
     write_phone_set(folder / PHONES_FILE, phone_set)
     copy_lexicon(folder, lexicon)
     write_splits(folder, entries)
-    write_transcriptions(folder / TRANSCRIPTIONS, (read_phrase(clip_files(folder, e.id)[2]) for e in entries))
+    lines = (entry.line or format_line(read_phrase(clip_files(folder, entry.id)[2])) for entry in entries)
+    write_text(folder / TRANSCRIPTIONS, "".join(f"{line}\n" for line in lines))
     listed = {file_key(entry.id) for entry in entries}
     for record in list(folder.glob("records/*.json")):
         if file_key(record.stem) not in listed:

@@ -12,8 +12,8 @@ from svsprep.core.audio import read_audio
 from svsprep.core.errors import InputError
 from svsprep.core.files import write_text
 from svsprep.formats.note_names import note_name
+from svsprep.formats.records import read_phrase
 from svsprep.formats.tables import read_pitch
-from svsprep.notes.scale import find_scale
 from svsprep.report import pictures, summary
 from svsprep.report.records import ClipReport, Report, SongReport
 from svsprep.takes import ADVICE, songs_by_flaw
@@ -41,15 +41,15 @@ def _choose(songs: Sequence[SongReport]) -> list[tuple[SongReport, ClipReport]]:
 
 
 def _pictured(songs: Sequence[SongReport]) -> Iterator[_Pictured]:
-    chosen = sorted(_choose(songs), key=lambda pair: pair[0].phrase.id)  # so that each song is opened once
+    chosen = sorted(_choose(songs), key=lambda pair: pair[0].figures.name)  # so that each song is opened once
     for song, pairs in groupby(chosen, key=lambda pair: pair[0]):
         try:
-            audio, track = read_audio(song.audio), read_pitch(song.pitch)
+            audio, track, score = read_audio(song.audio), read_pitch(song.pitch), read_phrase(song.score)
         except InputError as error:
             yield from (_Pictured(clip, None, error.cause) for _, clip in pairs)
             continue
         for _, clip in pairs:
-            phrase = song.phrase.cut(clip.id, clip.start, min(clip.end, clip.start + _LONGEST_PICTURE_S))
+            phrase = score.cut(clip.id, clip.start, min(clip.end, clip.start + _LONGEST_PICTURE_S))
             yield _Pictured(clip, pictures.draw(phrase, audio, track))
 
 
@@ -76,14 +76,14 @@ def write_report(path: Path, report: Report) -> None:
     page = _environment().get_template("report.html")
     html = page.render(
         report=report,
-        recorded_seconds=sum(song.phrase.duration for song in songs),
-        sung_seconds=sum(region.duration for song in songs for region in song.regions),
+        recorded_seconds=sum(song.figures.seconds for song in songs),
+        sung_seconds=sum(region.duration for song in songs for region in song.figures.regions),
         statuses=summary.by_status(songs),
         reasons={key: row for key, row in summary.tally(songs, "reason").items() if key[0] != "kept"},
         splits={split: row for (status, split), row in summary.tally(songs, "split").items() if status == "kept"},
-        songs=[(song, summary.by_status([song]), find_scale(song.phrase.notes)) for song in songs],
+        songs=[(song, summary.by_status([song]), song.figures.scale) for song in songs],
         unknown=[word for word, _ in Counter(word for song in songs for word in song.unknown).most_common()],
-        flaws=songs_by_flaw({song.phrase.id: song.take for song in songs if song.take}),
+        flaws=songs_by_flaw({song.figures.name: song.take for song in songs if song.take}),
         ADVICE=ADVICE,
         coverage=coverage,
         phones=sorted(report.phone_set.labels, key=lambda label: -coverage.phones[label]),

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from svsprep.core.phones import PhoneSet
-from svsprep.core.records import Phrase, Span
+from svsprep.core.records import Span
+from svsprep.notes.scale import Scale
 from svsprep.takes import Take
 
 STATUSES = ("kept", "flagged", "dropped")
@@ -23,12 +24,23 @@ class ClipReport(Span):
 
 
 @dataclass(frozen=True)
+class SongFigures:
+    name: str
+    seconds: float
+    tuning: float
+    scale: Scale | None
+    regions: tuple[Span, ...]  # where there is singing
+    phones: dict[str, int]  # in the kept clips
+    note_seconds: dict[int, float]  # the same, by MIDI note
+
+
+@dataclass(frozen=True)
 class SongReport:
-    phrase: Phrase  # the whole song with its notes and tuning; the id is the song's name
-    audio: Path  # this and `pitch` are opened only for the few clips that are pictured
+    figures: SongFigures
+    score: Path  # the whole song's phrase. This, `audio` and `pitch` are opened only for the few pictured clips
+    audio: Path
     pitch: Path
     clips: tuple[ClipReport, ...] = ()
-    regions: tuple[Span, ...] = ()  # where there is singing
     unsung: tuple[str, ...] = ()  # words of the sheet that were never sung
     unknown: tuple[str, ...] = ()  # words of the sheet that have no pronunciation
     remarks: tuple[str, ...] = ()

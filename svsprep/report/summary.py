@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from svsprep.core.records import Span
-from svsprep.report.records import STATUSES, ClipReport, SongReport
+from svsprep.core.records import Phrase, Span
+from svsprep.notes.scale import find_scale
+from svsprep.report.records import STATUSES, ClipReport, SongFigures, SongReport
 
 LONGEST_CLIP_BIN_S = 20
 
@@ -47,7 +48,7 @@ def tally(songs: Iterable[SongReport], key: str) -> dict[tuple[str, str], Tally]
             row = tallies[clip.status, getattr(clip, key).partition(":")[0]]
             row.clips += 1
             row.seconds += clip.duration
-            row.sung_seconds += _sung_seconds(clip, song.regions)
+            row.sung_seconds += _sung_seconds(clip, song.figures.regions)
     return dict(sorted(tallies.items(), key=lambda row: (STATUSES.index(row[0][0]), -row[1].seconds)))
 
 
@@ -56,16 +57,23 @@ def by_status(songs: Iterable[SongReport]) -> dict[str, Tally]:
     return {status: tallies.get((status, status), Tally()) for status in STATUSES}
 
 
+def song_figures(song: Phrase, kept: Iterable[Span], regions: Sequence[Span]) -> SongFigures:
+    phones, note_seconds, syllables = Counter[str](), defaultdict[int, float](float), song.syllables
+    for clip in kept:
+        phones.update(phone.label for syllable in _starting_in(clip, syllables) for phone in syllable.phones)
+        for note in _starting_in(clip, song.notes):
+            note_seconds[note.midi] += note.duration
+    scale = find_scale(song.notes)
+    return SongFigures(song.id, song.duration, song.tuning, scale, tuple(regions), dict(phones), dict(note_seconds))
+
+
 def coverage(songs: Iterable[SongReport]) -> Coverage:
     found = Coverage(Counter(), defaultdict(float), Counter())
     for song in songs:
-        syllables = song.phrase.syllables
-        for clip in song.clips:
-            if clip.status == "kept":
-                found.lengths[min(int(clip.duration), LONGEST_CLIP_BIN_S)] += 1
-                found.phones.update(phone.label for s in _starting_in(clip, syllables) for phone in s.phones)
-                for note in _starting_in(clip, song.phrase.notes):
-                    found.note_seconds[note.midi] += note.duration
+        found.lengths.update(min(int(c.duration), LONGEST_CLIP_BIN_S) for c in song.clips if c.status == "kept")
+        found.phones.update(song.figures.phones)
+        for midi, seconds in song.figures.note_seconds.items():
+            found.note_seconds[midi] += seconds
     return found
 
 

@@ -11,7 +11,7 @@ from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import read_text, write_text
 from svsprep.core.ipa import ipa_features
 from svsprep.core.phones import PhoneSet
-from svsprep.core.records import PAUSES, UNWRITTEN, Phrase
+from svsprep.core.records import PAUSES, UNWRITTEN
 from svsprep.core.sheet import Pronunciation
 from svsprep.text.sounds import PHONE_SET, to_phones, to_sounds
 
@@ -93,11 +93,10 @@ def read_lexicon(path: Path, phone_set: PhoneSet | None) -> list[tuple[str, Pron
     return entries
 
 
-def write_pronunciation_counts(path: Path, phrases: Iterable[Phrase]) -> None:
+def write_pronunciation_counts(path: Path, sung: Iterable[tuple[str, str]]) -> None:
     """A table of each sung word, with the pronunciations that the audio chose and how often, commonest first."""
     from svsprep.formats.tables import write_table  # formats import this module
 
-    sung = [(word.text, " ".join(p.label for p in word.phones)) for phrase in phrases for word in phrase.words]
     counts = Counter(pair for pair in sung if pair[0])
     rows = sorted(
         ((word, phones, count) for (word, phones), count in counts.items()), key=lambda r: (r[0], -r[2], r[1])

@@ -1,6 +1,7 @@
 """Knowing which outputs are up to date, by the content of what they were made from."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,12 +14,11 @@ import pydantic
 from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.files import file_digest, replacing, write_text
 from svsprep.core.progress import Reporter
-from svsprep.work.folder import WorkFolder
+from svsprep.work.folder import CACHE, WorkFolder
 
 T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parents[1]
-_COMPILED = (".pyc", ".nbi", ".nbc")
 
 
 def content_key(*parts: object) -> str:
@@ -30,13 +30,29 @@ def content_key(*parts: object) -> str:
 def code_key(*modules: str) -> str:
     """Part of every key, so that an upgrade redoes the stages that it changed and no others."""
     paths = [_PACKAGE / module for module in modules]
-    files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    return content_key([file_digest(file) for file in files if file.is_file() and file.suffix not in _COMPILED])
+    files = (
+        file for path in paths for file in (sorted(path.rglob("*"), key=Path.as_posix) if path.is_dir() else [path])
+    )
+    return content_key([file_digest(file) for file in files if file.is_file() and "__pycache__" not in file.parts])
 
 
-def _fingerprint(path: Path) -> str:
-    """Nobody corrects a work folder's audio by hand, and reading it all would make a rerun slow."""
-    return str(path.stat().st_size) if path.suffix in AUDIO_SUFFIXES else file_digest(path)
+def _fingerprint(root: Path, name: str) -> str:
+    """Empty if the file is missing.
+
+    Nobody corrects audio or the hidden files by hand, and reading them all would make a rerun slow.
+    """
+    path = f"{root}/{name}"  # a rerun looks at tens of thousands, and a `Path` costs more than the look
+    try:
+        if name.startswith(f"{CACHE}/") or name.endswith(AUDIO_SUFFIXES):
+            return str(os.stat(path).st_size)  # noqa: PTH116
+        return hashlib.sha256(_read_bytes(path)).hexdigest()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return ""
+
+
+def _read_bytes(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()
 
 
 class _Record(pydantic.BaseModel):
@@ -53,38 +69,41 @@ class Stamp:
     song: str = "all"
 
     @property
-    def _path(self) -> Path:
-        return self.work.cache / f"stamps/{self.step}/{self.song}.json"
+    def _path(self) -> str:
+        return f"{self.work.cache}/stamps/{self.step}/{self.song}.json"
 
     def _read(self) -> _Record:
         try:
-            return _Record.model_validate_json(self._path.read_bytes())
+            return _Record.model_validate_json(_read_bytes(self._path))
         except (FileNotFoundError, pydantic.ValidationError):
             return _Record()
 
     def _write(self, key: str, files: Iterable[Path]) -> None:
-        prints = {path.relative_to(self.work.root).as_posix(): _fingerprint(path) if key else "" for path in files}
-        write_text(self._path, _Record(key=key, files=prints).model_dump_json())
+        names = (path.relative_to(self.work.root).as_posix() for path in files)
+        prints = {name: _fingerprint(self.work.root, name) if key else "" for name in names}
+        write_text(Path(self._path), _Record(key=key, files=prints).model_dump_json())
 
-    def _files(self, record: _Record) -> dict[Path, str]:
-        paths = {self.work.root / name: fingerprint for name, fingerprint in record.files.items()}
-        return {p: fingerprint for p, fingerprint in paths.items() if self.work.writes(p)}
+    def _files(self) -> dict[str, str]:
+        return {name: found for name, found in self._read().files.items() if self.work.writes(self.work.root / name)}
 
     def key(self) -> str:
         """Empty unless the step has finished."""
         return self._read().key
 
     def outputs(self) -> list[Path]:
-        return list(self._files(self._read()))
+        return [self.work.root / name for name in self._files()]
 
     def is_fresh(self, key: str) -> bool:
-        record = self._read()
-        return record.key == key and all(p.is_file() and _fingerprint(p) == f for p, f in self._files(record).items())
+        record, root = self._read(), self.work.root
+        return record.key == key and all(_fingerprint(root, name) == found for name, found in record.files.items())
 
-    def was_changed(self, path: Path) -> bool:
-        """Whether someone else has written to this output."""
-        fingerprint = self._files(self._read()).get(path)
-        return bool(fingerprint) and path.is_file() and _fingerprint(path) != fingerprint
+    def was_changed(self, suffix: str) -> bool:
+        """Whether someone else has written to the output that has this suffix."""
+        files = self._read().files.items()
+        return any(
+            name.endswith(suffix) and found and _fingerprint(self.work.root, name) not in ("", found)
+            for name, found in files
+        )
 
     def make(self, key: str, outputs: list[Path], write: Callable[[], None]) -> None:
         self._write("", outputs)  # so that what a killed run leaves can be found
@@ -100,15 +119,15 @@ class Stamp:
 
     def discard(self, reporter: Reporter) -> None:
         """Remove the outputs. One that somebody has changed is saved under `edits/` first."""
-        for path, fingerprint in self._files(self._read()).items():
-            if fingerprint and path.is_file() and not path.is_relative_to(self.work.cache):
-                self._save_if_changed(path, fingerprint, reporter)
+        for name, found in self._files().items():
+            path = self.work.root / name
+            if found and not name.startswith(f"{CACHE}/") and _fingerprint(self.work.root, name) not in ("", found):
+                self._save(path, reporter)
             path.unlink(missing_ok=True)
-        self._path.unlink(missing_ok=True)
+        Path(self._path).unlink(missing_ok=True)
 
-    def _save_if_changed(self, path: Path, fingerprint: str, reporter: Reporter) -> None:
-        if _fingerprint(path) != fingerprint:
-            name = path.with_stem(f"{path.stem}.{file_digest(path)[:8]}").relative_to(self.work.root)
-            with replacing(saved := self.work.replaced / name) as scratch:
-                shutil.copyfile(path, scratch)
-            reporter.message(f"{path} was changed by hand, but it is an output. Your version is now {saved}")
+    def _save(self, path: Path, reporter: Reporter) -> None:
+        name = path.with_stem(f"{path.stem}.{file_digest(path)[:8]}").relative_to(self.work.root)
+        with replacing(saved := self.work.replaced / name) as scratch:
+            shutil.copyfile(path, scratch)
+        reporter.message(f"{path} was changed by hand, but it is an output. Your version is now {saved}")

@@ -1,6 +1,7 @@
 """The outputs that cover every song: splits, tables, the data set's index and the report."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from svsprep.clips import splits as splitting
 from svsprep.clips.records import Status
@@ -8,8 +9,7 @@ from svsprep.core.files import file_digest
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.formats.dataset import TRANSCRIPTIONS, ClipEntry, write_index
-from svsprep.formats.records import read_phrase
-from svsprep.formats.tables import read_segments
+from svsprep.report.records import ClipReport, Report, SongReport
 from svsprep.takes import read_take
 from svsprep.text.lexicon import write_pronunciation_counts
 from svsprep.work import ledger
@@ -17,6 +17,7 @@ from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.folder import WorkFolder
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.steps import Job
+from svsprep.work.summaries import Summary, read_summary
 
 OUTPUTS = {"tables": Stage.ALIGN, "index": Stage.SCORE, "report": Stage.REPORT}  # each is made from those before it
 _INDEX_FILES = (TRANSCRIPTIONS, "splits.csv", "phones.tsv")
@@ -42,7 +43,6 @@ class Collection:
         self.ledgers = {job.song.name: ledger.read_ledger(work.files(job.song.name).ledger) for job in jobs}
         self.clips = [clip for account in self.ledgers.values() for clip in account.clips]
         self.kept = [clip for clip in self.clips if clip.status is Status.KEPT]
-        self.takes = {job.song.name: read_take(work.files(job.song.name).take) for job in jobs}
         self.splits: dict[str, str] = {}
 
     def split(self, given: Mapping[str, str], recordings: Mapping[str, str], duplicates: list[list[str]]) -> list[str]:
@@ -97,37 +97,43 @@ class Collection:
         notes = {job.song.name: job.note for job in self._jobs}
         ledger.write_clips_table(self._work.clips, self.clips, self.splits, notes)
         ledger.write_words_table(self._work.words, self.ledgers)
-        labels = (read_phrase(self._work.files(song).labels) for song in self.ledgers)
-        write_pronunciation_counts(self._work.pronunciations, labels)
+        words = (word for account in self.ledgers.values() for word in account.words if word.start is not None)
+        write_pronunciation_counts(self._work.pronunciations, ((word.word, word.phones) for word in words))
+
+    @cached_property
+    def _summaries(self) -> dict[str, Summary]:
+        return {job.song.name: read_summary(job.files.summary) for job in self._jobs}
 
     def _write_index(self) -> None:
         entries = [
-            ClipEntry(clip.id, self.ledgers[clip.song].imported_from or clip.song, self.splits[clip.id])
-            for clip in self.kept
+            ClipEntry(id, self.ledgers[song].imported_from or song, self.splits[id], line)
+            for song, summary in self._summaries.items()
+            for id, line in summary.lines.items()
         ]
         write_index(self._work.dataset, entries, self._phone_set, self._settings.lexicon)
 
     def _write_report(self, failures: Mapping[str, str], remarks: Sequence[str]) -> None:
-        from svsprep.report import ClipReport, Report, SongReport, write_report  # loads Jinja
+        from svsprep.report.page import write_report  # loads Jinja
 
         songs = []
         for job in self._jobs:
-            files, account = self._work.files(job.song.name), self.ledgers[job.song.name]
+            name = job.song.name
+            account = self.ledgers[name]
             clips = (
                 ClipReport(c.start, c.end, c.id, c.status, c.reason, c.confidence, self.splits[c.id])
                 for c in account.clips
             )
             songs.append(
                 SongReport(
-                    read_phrase(files.score),
+                    self._summaries[name].figures,
+                    job.files.score,
                     job.voice,
-                    files.pitch,
+                    job.files.pitch,
                     tuple(clips),
-                    tuple(read_segments(files.segments)),
                     unsung=tuple(word.word for word in account.words if word.reason == ledger.NOT_SUNG),
                     unknown=tuple(word.word for word in account.words if word.reason == ledger.NO_PRONUNCIATION),
                     remarks=(*_about(job), *account.remarks),
-                    take=self.takes[job.song.name],
+                    take=read_take(job.files.take),
                 )
             )
         write_report(self._work.report, Report(tuple(songs), self._phone_set, failures, tuple(remarks)))

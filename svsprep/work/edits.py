@@ -22,6 +22,7 @@ from svsprep.work.folder import WorkFolder
 from svsprep.work.songs import listed, name_of
 
 _LABEL_SUFFIXES = (".textgrid", ".lab")
+_SEEN = ".recordings.json"  # the recording that each label file was first seen with
 _OVERHANG_S = 0.1  # decoders disagree by less than this about a file's length
 
 
@@ -87,11 +88,7 @@ def find_edits(
     work: WorkFolder, recordings: Mapping[str, str], phone_set: PhoneSet, earlier: Mapping[str, str] | None = None
 ) -> FoundEdits:
     """`recordings` has the songs' digests. A new label file is taken to be of the recording in `earlier`, if any."""
-    seen_path = work.edits / ".recordings.json"  # the recording that each label file was first seen with
-    try:
-        seen = dict(json.loads(read_text(seen_path))) if seen_path.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise InputError(seen_path, "is damaged; remove it to apply every correction as it stands") from error
+    seen = _read_seen(work)
     known, found = len(seen), FoundEdits()
     label_files, reviewed, orphans = defaultdict(list), set(), []
     for name, path in _edit_files(work):
@@ -124,10 +121,38 @@ def find_edits(
             count = f"{stale} of its {len(every)} clips" if current else "it"
             found.remarks.append(f"{path} is kept, but {count} is not applied: the recording has changed since")
     if len(seen) > known:
-        write_text(seen_path, json.dumps(seen, indent=1) + "\n")
+        _write_seen(work, seen)
     if orphans:
         found.remarks.append(f"In edits/, but not the .json, .TextGrid or .lab of any song: {listed(orphans)}")
     return found
+
+
+def _read_seen(work: WorkFolder) -> dict[str, str]:
+    path = work.edits / _SEEN
+    try:
+        return dict(json.loads(read_text(path))) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise InputError(path, "is damaged; remove it to apply every correction as it stands") from error
+
+
+def _write_seen(work: WorkFolder, seen: dict[str, str]) -> None:
+    write_text(work.edits / _SEEN, json.dumps(seen, indent=1) + "\n")
+
+
+def follow_renames(work: WorkFolder, new_names: Mapping[str, str], reporter: Reporter) -> None:
+    """A renamed song takes its corrections with it, unless its new name has some."""
+    for name, path in _edit_files(work):
+        if name not in new_names:
+            continue
+        target = work.edits / f"{new_names[name]}{path.suffix}"
+        if target.exists() and not target.samefile(path):
+            continue
+        seen, digest = _read_seen(work), file_digest(path)
+        if recording := seen.get(f"{digest} {name}"):
+            _write_seen(work, seen | {f"{digest} {new_names[name]}": recording})
+        target.parent.mkdir(parents=True, exist_ok=True)
+        path.rename(target)
+        reporter.message(f"{name} has been renamed, so {path} is now {target}")
 
 
 def _only(files: list[LabelFile]) -> LabelFile | None:
@@ -153,7 +178,7 @@ def has_edits(work: WorkFolder) -> bool:
 def changed_textgrids(work: WorkFolder, songs: Iterable[str]) -> list[str]:
     """The songs whose TextGrid in `align/` has been written to, and which have no label file in `edits/`."""
     corrected = {name for name, path in _edit_files(work) if path.suffix.lower() in _LABEL_SUFFIXES}
-    return [s for s in songs if s not in corrected and Stamp(work, "label", s).was_changed(work.files(s).textgrid)]
+    return [s for s in songs if s not in corrected and Stamp(work, "label", s).was_changed(".TextGrid")]
 
 
 def adopt_changed_textgrids(work: WorkFolder, songs: Iterable[str], phone_set: PhoneSet, reporter: Reporter) -> None:

@@ -1,6 +1,9 @@
 """The layout of a work folder, and taking hold of one."""
 
+import gc
 import json
+import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,55 +18,58 @@ from svsprep.core.progress import SILENT, Reporter
 
 FORMAT_VERSION = 1
 MARKER = "svsprep-work.json"
-_FOLDERS = ("segments", "align", "pitch", "notes", "aligner", "dataset", ".cache")
+CACHE = ".cache"
+_PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_FOLDERS = ("segments", "align", "pitch", "notes", "aligner", "dataset", CACHE)
 _FILES = ("clips.csv", "words.csv", "pronunciations.csv", "splits.csv", "report.html")
+
+
+class _SongFile:
+    """A path that is made only when it is asked for."""
+
+    def __init__(self, folder: str, suffix: str) -> None:
+        self._folder, self._suffix = folder, suffix
+
+    def __get__(self, files: "SongFiles", owner: type) -> Path:
+        return files.root / f"{self._folder}/{files.song}{self._suffix}"
 
 
 @dataclass(frozen=True)
 class SongFiles:
-    segments: Path
-    textgrid: Path
-    pitch: Path
-    notes: Path
-    midi: Path
-    mix_test: Path
-    stem_test: Path  # the same test, of the separated voice
-    fingerprint: Path
-    voices: Path
-    take: Path
-    draft: Path
-    labels: Path  # the aligned phrase, with the confidences that a TextGrid loses
-    ledger: Path
-    score: Path  # the same phrase with its notes and tuning
+    root: Path
+    song: str
+
+    segments = _SongFile("segments", ".csv")
+    textgrid = _SongFile("align", ".TextGrid")
+    pitch = _SongFile("pitch", ".csv")
+    notes = _SongFile("notes", ".csv")
+    midi = _SongFile("notes", ".mid")
+    mix_test = _SongFile(f"{CACHE}/mixes", ".txt")
+    stem_test = _SongFile(f"{CACHE}/stems", ".txt")  # the same test, of the separated voice
+    fingerprint = _SongFile(f"{CACHE}/fingerprints", ".npy")
+    voices = _SongFile(f"{CACHE}/voices", ".npy")
+    take = _SongFile(f"{CACHE}/takes", ".json")
+    draft = _SongFile(f"{CACHE}/drafts", ".json")
+    labels = _SongFile(f"{CACHE}/labels", ".json")  # the aligned phrase, with the confidences that a TextGrid loses
+    ledger = _SongFile(f"{CACHE}/ledgers", ".json")
+    score = _SongFile(f"{CACHE}/scores", ".json")  # the same phrase with its notes and tuning
+    summary = _SongFile(f"{CACHE}/summaries", ".json")
 
 
 class WorkFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.aligner, self.dataset, self.edits = root / "aligner", root / "dataset", root / "edits"
-        self.cache, self.replaced = root / ".cache", self.edits / "replaced-outputs"
+        self.cache, self.replaced = root / CACHE, self.edits / "replaced-outputs"
         self.audio, self.lexicon = self.cache / "audio", self.cache / "lexicon.tsv"  # copies of the user's files
         self.reference = self.cache / "reference.npy"  # the voice that --singer names
+        self.digests = self.cache / "digests.json"
         self.last_run = root / "last-run.json"
         self.clips, self.words, self.pronunciations, self.splits, self.report = (root / name for name in _FILES)
 
     def files(self, song: str) -> SongFiles:
-        return SongFiles(
-            segments=self.root / f"segments/{song}.csv",
-            textgrid=self.root / f"align/{song}.TextGrid",
-            pitch=self.root / f"pitch/{song}.csv",
-            notes=self.root / f"notes/{song}.csv",
-            midi=self.root / f"notes/{song}.mid",
-            mix_test=self.cache / f"mixes/{song}.txt",
-            stem_test=self.cache / f"stems/{song}.txt",
-            fingerprint=self.cache / f"fingerprints/{song}.npy",
-            voices=self.cache / f"voices/{song}.npy",
-            take=self.cache / f"takes/{song}.json",
-            draft=self.cache / f"drafts/{song}.json",
-            labels=self.cache / f"labels/{song}.json",
-            ledger=self.cache / f"ledgers/{song}.json",
-            score=self.cache / f"scores/{song}.json",
-        )
+        return SongFiles(self.root, song)
 
     def corrections(self, song: str) -> Path:
         return self.edits / f"{song}.json"
@@ -113,7 +119,7 @@ def open_work(root: Path, *, wait: bool = False, reporter: Reporter = SILENT) ->
             raise InputError(root, "is in use by another svsprep command") from None
         reporter.message(f"Waiting for another svsprep command to finish with {root}")
         lock = filelock.FileLock(root / ".lock").acquire()
-    with lock:
+    with lock, _seldom_collecting():
         if not (root / MARKER).exists():
             work.record({}, {})
         work.edits.mkdir(exist_ok=True)
@@ -121,11 +127,23 @@ def open_work(root: Path, *, wait: bool = False, reporter: Reporter = SILENT) ->
         yield work
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A large folder is a million small records, and looking among them for cycles took a third of a rerun."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def _remove_partial_files(root: Path) -> None:
     """What a killed run was in the middle of writing."""
-    pattern = f".{'?' * 32}.partial*"
-    for path in [*root.glob(pattern), *(path for name in _FOLDERS for path in (root / name).rglob(pattern))]:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
+    for parent, folders, files in os.walk(root):
+        for name in filter(_PARTIAL.match, files):
+            Path(parent, name).unlink(missing_ok=True)
+        for name in filter(_PARTIAL.match, folders):
+            shutil.rmtree(Path(parent, name))
+        if Path(parent) == root:
+            folders[:] = set(folders) & set(_FOLDERS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from svsprep.core.errors import InputError
@@ -14,7 +15,7 @@ from svsprep.work.last_run import LastRun, read_last_run
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song, listed
-from svsprep.work.steps import LABELLING, STEPS, Job, unreviewed_song
+from svsprep.work.steps import LABELLING, SCREENING, STEPS, Job, unreviewed_song
 
 _NEEDED_STEPS = ("segment", "copy", "align")
 
@@ -36,28 +37,33 @@ class Reopened:
             raise InputError(work.root, cause)
         return cls(work, last, {name: digest for name, digest in recordings.items() if name in last.applied})
 
-    @property
+    @cached_property
     def phone_set(self) -> PhoneSet:
         return PhoneSet(self.last.phones)
 
-    @property
+    @cached_property
     def settings(self) -> PrepareSettings:
         lexicon = self.work.lexicon if self.work.lexicon.exists() else None
         return self.last.settings.model_copy(update={"lexicon": lexicon})
 
     def job(self, name: str, edits: Edits) -> Job:
         """What the song's edits do not touch stands as it is, even if svsprep has been upgraded since."""
-        stamps = {step: Stamp(self.work, step, name) for step in STEPS}
+        stamps = {step: Stamp(self.work, step, name) for step in STEPS if step not in SCREENING}
         settled = {step: key for step, stamp in stamps.items() if (key := stamp.key())}
-        missing = [path for step in _NEEDED_STEPS for path in stamps[step].outputs() if not path.is_file()]
-        if missing or not set(_NEEDED_STEPS) <= set(settled):
-            lost = missing[0].relative_to(self.work.root) if missing else f"the labels of {name}"
-            raise InputError(self.work.root, f"lacks {lost}. Run `svsprep prepare` (or `import`) on it again")
+        if not set(_NEEDED_STEPS) <= set(settled):
+            raise self._lacks(f"the labels of {name}")
+        (copy, *_), files = stamps["copy"].outputs(), self.work.files(name)
+        for path in (copy, files.segments, files.draft):
+            if not path.is_file():
+                raise self._lacks(path.relative_to(self.work.root))
         if edits.digest != self.last.applied[name]:
             settled = {step: key for step, key in settled.items() if step not in LABELLING}
-        song = Song(name, stamps["copy"].outputs()[0], None)
+        song = Song(name, copy, None)
         job = Job(self.work, song, self.recordings[name], self.settings, self.phone_set, edits=edits, settled=settled)
         return replace(job, doubts=self.last.doubts.get(name, ()), note=self.last.notes.get(name, ""))
+
+    def _lacks(self, what: object) -> InputError:
+        return InputError(self.work.root, f"lacks {what}. Run `svsprep prepare` (or `import`) on it again")
 
 
 def work_folder_of(path: Path) -> WorkFolder | None:

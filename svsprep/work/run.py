@@ -1,36 +1,47 @@
 """One run over a work folder: find what is stale, and redo only that."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Collection as Names
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from svsprep.core.errors import InputError
-from svsprep.core.files import file_digest, replacing
+from svsprep.core.files import replacing
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.core.sheet import Sheet
 from svsprep.text.language import Language
-from svsprep.text.sheets import read_sheet, unknown_words
+from svsprep.text.sheets import unknown_words
 from svsprep.work import aligners
 from svsprep.work.cache import Stamp
 from svsprep.work.collection import OUTPUTS, Collection
-from svsprep.work.edits import Edits, adopt_changed_textgrids, find_edits
+from svsprep.work.edits import Edits, adopt_changed_textgrids, find_edits, follow_renames
 from svsprep.work.folder import WorkFolder
 from svsprep.work.importing import Importer, LabelledRecording
+from svsprep.work.inputs import SheetReader, digest_recordings
 from svsprep.work.last_run import UNFINISHED, LastRun, write_last_run
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song, listed
 from svsprep.work.steps import SCREENING, STEPS, Job
-from svsprep.work.workers import run_tasks
+from svsprep.work.workers import Runner, run_tasks
 
 _MOST_UNKNOWN_WORDS = 10  # named for each sheet
 _WITHOUT_LYRICS = ("survey", "copy", "take", "segment", "pitch")
 
 
 class Run:
-    def __init__(self, work: WorkFolder, settings: PrepareSettings, phone_set: PhoneSet, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        work: WorkFolder,
+        settings: PrepareSettings,
+        phone_set: PhoneSet,
+        reporter: Reporter,
+        runner: Runner | None = None,
+    ) -> None:
+        self._runner = runner or partial(run_tasks, workers=settings.jobs)
         self.work, self.settings, self._phone_set, self._reporter = work, settings, phone_set, reporter
         self.jobs: dict[str, Job] = {}  # the songs that have not failed
         self.recordings = self._earlier = work.recordings()
@@ -41,6 +52,7 @@ class Run:
         self.mixes: list[str] = []  # the songs that are used with their backing
         self.duplicates: list[list[str]] = []
         self._resumed = False
+        self._fresh: defaultdict[str, set[str]] = defaultdict(set)  # by song, the steps that need no second look
         self._lasting_remarks: list[str] = []  # those that only a run with the user's files can make
 
     def remark(self, *remarks: str, lasting: bool = True, aloud: bool = True) -> None:
@@ -62,8 +74,7 @@ class Run:
         """Make these the folder's songs, and remove the results of any others."""
         if self.work.is_imported():
             raise InputError(self.work.root, "holds an imported set, which this would remove. Give another -o")
-        with ThreadPoolExecutor(4) as pool:
-            self.recordings = dict(zip((song.name for song in songs), pool.map(_digest, songs), strict=True))
+        self.recordings = digest_recordings(self.work, songs)
         present = set(self.recordings.values())
         lost = [name for name, digest in self._earlier.items() if name not in self.recordings and digest not in present]
         if any(self.work.files(name).segments.exists() for name in lost) and (
@@ -73,6 +84,7 @@ class Run:
             raise InputError(self.work.root, f"{cause}. Give the folder with all of the songs, or another -o")
         if self.recordings != self._earlier:
             self.work.last_run.unlink(missing_ok=True)
+        self._follow_renames()
         self._remove_all_but(self.recordings)
         self.work.record(self.recordings, self.settings.model_dump(mode="json"))
         self.jobs = {s.name: Job(self.work, s, self.recordings[s.name], self.settings, self._phone_set) for s in songs}
@@ -116,11 +128,18 @@ class Run:
                 self._discard(name, list(STEPS))
             self._reporter.message(f"Removed the results of songs that have gone: {listed(gone)}")
 
+    def _follow_renames(self) -> None:
+        new = {digest: name for name, digest in self.recordings.items() if digest and name not in self._earlier}
+        if renamed := {n: new[d] for n, d in self._earlier.items() if n not in self.recordings and d in new}:
+            adopt_changed_textgrids(self.work, renamed, self._phone_set, self._reporter)
+            follow_renames(self.work, renamed, self._reporter)
+
     def read_labels(self, language: Language | None) -> None:
         """Read every sheet and correction before the slow work, so that the user hears of a fault at once."""
         adopt_changed_textgrids(self.work, self.jobs, self._phone_set, self._reporter)
         found = find_edits(self.work, self.recordings, self._phone_set, self._earlier)
         self.remark(*found.remarks, lasting=False)
+        reader = language and SheetReader(self.work, language)
         for name, job in list(self.jobs.items()):
             edits = found.by_song.get(name, Edits())
             try:
@@ -128,24 +147,25 @@ class Run:
                     raise found.faults[name]
                 if edits.file:
                     edits.file.read(self._phone_set)
-                self.jobs[name] = replace(job, sheet=language and self._read_sheet(job.song, language), edits=edits)
+                sheet, digest = self._read_sheet(job.song.sheet, reader) if reader and job.song.sheet else (None, "")
+                self.jobs[name] = replace(job, sheet=sheet, sheet_digest=digest, edits=edits)
             except InputError as error:
                 self.drop(name, str(error), [step for step in STEPS if step not in _WITHOUT_LYRICS])
-        if language and (alone := [name for name, job in self.jobs.items() if not job.has_lyrics]):
-            self.remark(f"Recordings with no lyric sheet, which stay out of the data set: {listed(alone)}")
+        if reader:
+            reader.forget_others()
+            if alone := [name for name, job in self.jobs.items() if not job.has_lyrics]:
+                self.remark(f"Recordings with no lyric sheet, which stay out of the data set: {listed(alone)}")
 
-    def _read_sheet(self, song: Song, language: Language) -> Sheet | None:
-        if song.sheet is None:
-            return None
-        sheet = read_sheet(song.sheet, language)
+    def _read_sheet(self, path: Path, reader: SheetReader) -> tuple[Sheet, str]:
+        sheet, digest = reader.read(path)
         if not any(word.pronunciations for word in sheet.words):
             words = listed([word.text for word in sheet.words], 3)
-            raise InputError(song.sheet, f"has no word that can be pronounced ({words}); see --lexicon and --phones")
-        unknown = [str(error) for error in unknown_words(song.sheet, sheet)]
+            raise InputError(path, f"has no word that can be pronounced ({words}); see --lexicon and --phones")
+        unknown = [str(error) for error in unknown_words(path, sheet)]
         self.remark(*unknown[:_MOST_UNKNOWN_WORDS])
         if unknown[_MOST_UNKNOWN_WORDS:]:
-            self.remark(f"{song.sheet}: and {len(unknown) - _MOST_UNKNOWN_WORDS} more, which words.csv lists")
-        return sheet
+            self.remark(f"{path}: and {len(unknown) - _MOST_UNKNOWN_WORDS} more, which words.csv lists")
+        return sheet, digest
 
     def choose_aligner(self) -> None:
         if aligners.needs_adapting(self.work, self.settings):
@@ -164,14 +184,16 @@ class Run:
         """Run those of `steps` that are stale, and remove what any later step made from their outputs."""
         tasks, order = [], [step for step in STEPS if step not in SCREENING]
         for job in [self.jobs[name] for name in (self.jobs if songs is None else songs) if name in self.jobs]:
-            if stale := [step for step in steps if not job.is_fresh(step)]:
+            fresh = self._fresh[job.song.name]
+            fresh.update([step for step in steps if step not in fresh and job.is_fresh(step)])
+            if stale := [step for step in steps if step not in fresh]:
                 later = order[min((order.index(step) for step in stale if step in order), default=len(order)) :]
                 self._discard(job.song.name, [*stale, *(step for step in later if step not in steps)])
                 tasks.append((job, stale))
                 self.redone.add(job.song.name)
         if not tasks:
             return
-        for name, cause in self._reporter.track(task, run_tasks(tasks, self.settings.jobs), len(tasks)):
+        for name, cause in self._reporter.track(task, self._runner(tasks), len(tasks)):
             if cause:
                 job = self.jobs[name]
                 self.drop(name, cause, [step for step in STEPS if not job.is_fresh(step)])
@@ -194,7 +216,7 @@ class Run:
             settings=self.settings,
             phones=dict(self._phone_set.ipa),
             applied={
-                name: job.edits.digest if job.stamp("clips").key() or not job.edits else UNFINISHED
+                name: job.edits.digest if not job.edits or job.stamp("clips").key() else UNFINISHED
                 for name, job in self.jobs.items()
             },
             failures=self.failures,
@@ -220,6 +242,7 @@ class Run:
 
     def _discard(self, song: str, steps: Sequence[str]) -> None:
         """The collection's outputs go first, so that they never name a file that has gone."""
+        self._fresh[song].difference_update(steps)
         stamps = [Stamp(self.work, step, song) for step in steps]
         if any(stamp.key() for stamp in stamps if stamp.step not in SCREENING):
             if "align" in steps and not self._resumed:
@@ -227,10 +250,3 @@ class Run:
             stamps[:0] = [Stamp(self.work, name) for name in OUTPUTS]
         for stamp in stamps:
             stamp.discard(self._reporter)
-
-
-def _digest(song: Song) -> str:
-    try:
-        return file_digest(song.audio)
-    except OSError:
-        return ""  # reading the audio will fail too, and say why

@@ -32,6 +32,7 @@ class PrepareSettings(Settings):
     pitch: PitchMethod = PitchMethod.GUIDED
     notes: NoteMethod = NoteMethod.DECODED
     jobs: PositiveInt | None = None  # all cores
+    scheduler: str | None = None  # the address of a Dask cluster to use instead
 
     @field_validator("front_end", "separator")
     @classmethod

@@ -1,5 +1,6 @@
 """Finding the recordings in a folder, and the lyric sheet of each."""
 
+import hashlib
 import os
 import unicodedata
 from collections import defaultdict
@@ -15,6 +16,7 @@ from svsprep.work.folder import MARKER
 SHEET_SUFFIXES = (".lrc", ".txt")
 _OTHER_DOCUMENTS = (".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".srt")
 _OTHER_RECORDINGS = (".wma", ".mp4", ".mov", ".mkv", ".amr", ".3gp", ".ape", ".wv", ".caf")
+_LONGEST_NAME_BYTES = 230  # of the 255 that a file system allows, leaving room for suffixes
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Song:
 def name_of(path: Path) -> str:
     """The same text on every system, whatever Unicode form or stray bytes the file's name has."""
     return unicodedata.normalize("NFC", os.fsencode(path.as_posix()).decode(errors="replace"))
+
+
+def _fitting(name: str) -> str:
+    """A long title in Devanagari, at three bytes a letter, can leave no room for `.TextGrid`."""
+    folder, slash, title = name.rpartition("/")
+    if len(encoded := title.encode()) <= _LONGEST_NAME_BYTES:
+        return name
+    start = encoded[: _LONGEST_NAME_BYTES - 7].decode(errors="ignore")
+    return f"{folder}{slash}{start}-{hashlib.sha256(encoded).hexdigest()[:6]}"
 
 
 def listed(names: list[str], most: int = 20) -> str:
@@ -50,7 +61,7 @@ def find_songs(source: Path) -> tuple[list[Song], list[str]]:
 
     songs, taken, remarks = [], set(), []
     for audio in recordings:
-        stem, whole = (name_of(path.relative_to(root)) for path in (audio.with_suffix(""), audio))
+        stem, whole = (_fitting(name_of(path.relative_to(root))) for path in (audio.with_suffix(""), audio))
         names = chain([stem, whole], (f"{whole}.{number}" for number in count(2)))
         name = next(name for name in names if name.casefold() not in taken)  # Windows and macOS ignore case
         taken.add(name.casefold())
@@ -79,7 +90,8 @@ def find_songs(source: Path) -> tuple[list[Song], list[str]]:
 
 def _with_suffix(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
     """In the order of `suffixes`."""
-    return [path for suffix in suffixes for path in files if path.suffix.lower() == suffix]
+    chosen = (path for path in files if path.suffix.lower() in suffixes)
+    return sorted(chosen, key=lambda path: suffixes.index(path.suffix.lower()))
 
 
 def _walk(root: Path) -> Iterator[Path]:

@@ -19,11 +19,13 @@ from svsprep.core.sheet import Sheet
 from svsprep.formats import tables
 from svsprep.formats.dataset import clip_files, write_clip
 from svsprep.formats.midi import write_midi
+from svsprep.formats.opencpop import format_line
 from svsprep.formats.records import read_phrase, write_phrase
 from svsprep.formats.textgrid import write_textgrid
 from svsprep.notes import transcribe
 from svsprep.notes.refit import carry_notes
 from svsprep.pitch import track_pitch
+from svsprep.report.summary import song_figures
 from svsprep.segment import find_regions
 from svsprep.takes import measure_take, read_take, write_take
 from svsprep.work import labelling, ledger, mixes, voices
@@ -33,6 +35,7 @@ from svsprep.work.edits import Edits, check_fit
 from svsprep.work.folder import SongFiles, WorkFolder
 from svsprep.work.settings import PrepareSettings, Stage
 from svsprep.work.songs import Song
+from svsprep.work.summaries import Summary, write_summary
 
 if TYPE_CHECKING:
     from svsprep.align.aligner import Alignment
@@ -73,6 +76,7 @@ class Job:
     settings: PrepareSettings
     phone_set: PhoneSet
     sheet: Sheet | None = None
+    sheet_digest: str = ""
     edits: Edits = field(default_factory=Edits)
     aligner: Aligner | None = None
     separator: mixes.SeparatorChoice | None = None  # if it is to be separated
@@ -85,20 +89,21 @@ class Job:
         keys = dict(self.settled)
 
         def key(step: str, *parts: object) -> str:
-            return keys.setdefault(step, content_key(*parts))
+            return keys.get(step) or keys.setdefault(step, content_key(*parts))
 
         key("survey", self.recording, code_key(*mixes.MIX_TEST_CODE, "singers/duplicates.py"))
         copy = key("copy", self.recording, self.separator and self.separator.digest)
         audio = (copy, self.song.name, code_key("core", "formats", "work/steps.py"))
         segment, take = key("segment", audio, code_key("segment.py")), key("take", audio, code_key("takes.py"))
         pitch = key("pitch", audio, self.settings.pitch, code_key("pitch"))
-        lyrics = self.sheet and self.aligner and (self.sheet, self.aligner.digest)
+        lyrics = self.sheet and self.aligner and (self.sheet_digest, self.aligner.digest)
         align = key("align", segment, lyrics, self.phone_set, code_key("align", "work/draft.py"))
         code = code_key(*_LABELLING_CODE, "work/ledger.py", "work/splicing.py")
         filed = self.edits.file and self.edits.file.digest
         key("hear", align, filed, self.has_lyrics, code, code_key(*voices.HEARING_CODE))
         label = key("label", align, take, self.edits.digest, self.doubts, code)
-        key("clips", key("notes", label, pitch, self.settings.notes, code_key("notes")))
+        notes = key("notes", label, pitch, self.settings.notes, code_key("notes"))
+        key("clips", notes, code_key("report/records.py", "report/summary.py", "work/summaries.py"))
         return keys
 
     @property
@@ -178,7 +183,8 @@ class SongSteps:
     def _outputs(self, step: str) -> list[Path]:
         files = self._files
         if step == "clips":
-            return [path for id in self._kept_clips for path in clip_files(self._job.work.dataset, id)]
+            dataset = self._job.work.dataset
+            return [files.summary, *(path for id in self._kept_clips for path in clip_files(dataset, id))]
         if step == "label":
             return [files.labels, files.ledger, *([files.textgrid] if self._has_labels else [])]
         return {
@@ -266,15 +272,18 @@ class SongSteps:
         return {clip.id: clip for clip in ledger.read_ledger(self._files.ledger).clips if clip.status is Status.KEPT}
 
     def _clips(self) -> None:
-        if not self._kept_clips:
-            return
-        vars(self).pop("_audio", None)  # makes room for the recording at its own rate
-        imported = self._draft.imported_from
-        audio = (read_audio if imported else read_recording)(self._job.voice)  # a set's clips keep their levels
-        score, track = read_phrase(self._files.score), tables.read_pitch(self._files.pitch)
-        for id, span in self._kept_clips.items():
-            phrase = score if id == score.id else score.cut(id, span.start, span.end)
-            write_clip(self._job.work.dataset, phrase, audio, track)
+        score = read_phrase(self._files.score)
+        phrases = [score if id == score.id else score.cut(id, c.start, c.end) for id, c in self._kept_clips.items()]
+        if phrases:
+            vars(self).pop("_audio", None)  # makes room for the recording at its own rate
+            imported = self._draft.imported_from
+            audio = (read_audio if imported else read_recording)(self._job.voice)  # a set's clips keep their levels
+            track = tables.read_pitch(self._files.pitch)
+            for phrase in phrases:
+                write_clip(self._job.work.dataset, phrase, audio, track)
+        lines = {phrase.id: format_line(phrase.shifted(-phrase.start)) for phrase in phrases}
+        figures = song_figures(score, self._kept_clips.values(), tables.read_segments(self._files.segments))
+        write_summary(self._files.summary, Summary(lines, figures))
 
 
 def given_tuning(draft: Phrase) -> float | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,9 @@ from svsprep.clips.records import Doubt
 from svsprep.core.audio import Audio
 from svsprep.core.files import replacing
 from svsprep.core.records import Span
-from svsprep.singers.flags import Heard
+
+if TYPE_CHECKING:
+    from svsprep.singers.flags import Heard
 
 OTHER_VOICE, TWO_VOICES = "another singer's voice", "two voices at once"
 HEARING_CODE = (
@@ -54,7 +57,7 @@ def doubt_voices(
     return dict(doubts)
 
 
-def _other_voices(heard: Heard, stems: NDArray[np.bool_], reference: Heard | None) -> NDArray[np.bool_]:
+def _other_voices(heard: "Heard", stems: NDArray[np.bool_], reference: "Heard | None") -> NDArray[np.bool_]:
     """A separated clip among clean ones, or the reverse, is unusual whoever sings it, so it must lie further off."""
     other = singers.other_voices(heard, reference)
     if reference is None and other.all():

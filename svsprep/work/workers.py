@@ -1,44 +1,76 @@
 """Running songs side by side, each failing alone."""
 
+import os
+import threading
+import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
+from functools import cache
 from pathlib import Path
+
+import soundfile
 
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.work.steps import Job, SongSteps
 
 Task = tuple[Job, Sequence[str]]  # a song, and the steps to run on it
 Outcome = tuple[str, str | None]  # a song's name, and why it failed
+Runner = Callable[[Sequence[Task]], Iterator[Outcome]]
 
 _BYTES_FOR_EACH_WORKER = 200_000  # of recordings: with less, starting a worker takes longer than its share
+_WATCH_S = 0.1
+
+
+def _size(task: Task) -> int:
+    return task[0].song.audio.stat().st_size if task[0].recording else 0
+
+
+def longest_first(tasks: Sequence[Task]) -> list[Task]:
+    return sorted(tasks, key=lambda task: -_size(task))
 
 
 def run_tasks(tasks: Sequence[Task], workers: int | None) -> Iterator[Outcome]:
-    """Outcomes as they come. Each worker has one thread, and the longest songs start first."""
-    if not tasks:
-        return
+    """Outcomes as they come, from this machine. Each worker has one thread."""
     import joblib
 
-    sizes = {job.song.name: job.song.audio.stat().st_size if job.recording else 0 for job, _ in tasks}
-    workers = min(workers or min(joblib.cpu_count(), 1 + sum(sizes.values()) // _BYTES_FOR_EACH_WORKER), len(tasks))
-    ordered = sorted(tasks, key=lambda task: -sizes[task[0].song.name])
+    workers = min(workers or min(joblib.cpu_count(), 1 + sum(map(_size, tasks)) // _BYTES_FOR_EACH_WORKER), len(tasks))
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         parallel = joblib.Parallel(workers, return_as="generator_unordered")
     try:
-        yield from parallel(joblib.delayed(_run_task)(*task) for task in ordered)
+        yield from parallel(joblib.delayed(_run_for)(os.getpid(), task) for task in longest_first(tasks))
     except BrokenProcessPool as error:
         cause = "a worker was killed, perhaps for lack of memory. Run the command again, with a lower --jobs"
         raise SvsprepError(cause) from error
 
 
-def _run_task(job: Job, steps: Sequence[str]) -> Outcome:
+def _run_for(command: int, task: Task) -> Outcome:
+    if os.name == "posix" and os.getpid() != command:
+        _die_with(command)
+    return run_task(*task)
+
+
+@cache
+def _die_with(parent: int) -> None:
+    """A killed command's workers would go on writing, in a folder that the next command has taken."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_S)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def run_task(job: Job, steps: Sequence[str]) -> Outcome:
     song = SongSteps(job)
     try:
         for step in steps:
             song.run(step)
     except OSError:
         raise  # a full disk is no fault of this song
+    except soundfile.LibsndfileError as error:  # only writing lets it through
+        raise OSError(f"audio cannot be written in {job.work.root}; is the disk full? ({error})") from error
     except SvsprepError as error:
         if isinstance(error, InputError) and job.aligner and Path(error.path).is_relative_to(job.aligner.folder):
             raise

@@ -9,9 +9,12 @@ from phrases import TERA_DIL
 from svsprep.core.audio import Audio, write_audio
 from svsprep.core.f0 import bridge_gaps
 from svsprep.core.records import Span
+from svsprep.formats.records import read_phrase, write_phrase
 from svsprep.formats.tables import write_pitch
-from svsprep.report import ClipReport, Report, SongReport, write_report
+from svsprep.report.page import write_report
 from svsprep.report.pictures import draw
+from svsprep.report.records import ClipReport, Report, SongReport
+from svsprep.report.summary import song_figures
 from svsprep.text.sounds import PHONE_SET
 
 SILENCE = Audio(np.zeros(8000 * 60, np.float32), 8000)
@@ -28,7 +31,9 @@ def song(tmp_path):
     write_audio(tmp_path / "a.wav", SILENCE)
     write_pitch(tmp_path / "a.csv", bridge_gaps(np.zeros(6001)))
     phrase = replace(TERA_DIL, end=60, tuning=-0.23)
-    return SongReport(phrase, tmp_path / "a.wav", tmp_path / "a.csv", CLIPS, (Span(6, 30),), ("मन",), ("r2d2",))
+    write_phrase(tmp_path / "a.json", phrase)
+    files = (tmp_path / name for name in ("a.json", "a.wav", "a.csv"))
+    return SongReport(song_figures(phrase, CLIPS[:1], [Span(6, 30)]), *files, CLIPS, ("मन",), ("r2d2",))
 
 
 def page(folder, *songs, **more):
@@ -58,9 +63,10 @@ def test_the_figures(tmp_path, song):
 
 def test_text_stays_text_and_nothing_is_fetched(tmp_path, song):
     tag = '<img src="x">'
-    words = tuple(replace(word, text=tag) for word in song.phrase.words)
+    phrase = read_phrase(song.score)
+    write_phrase(song.score, replace(phrase, words=tuple(replace(word, text=tag) for word in phrase.words)))
     clips = (replace(CLIPS[0], id=tag, split=tag), replace(CLIPS[1], reason=tag))
-    song = replace(song, phrase=replace(song.phrase, id=tag, words=words), clips=clips, unsung=(tag,), remarks=(tag,))
+    song = replace(song, figures=replace(song.figures, name=tag), clips=clips, unsung=(tag,), remarks=(tag,))
     source = page(tmp_path, song, failures={tag: tag}, remarks=(tag,))
     assert tag in visible(source)
     assert not re.search(r"<img|<script|<link|url\(|https?:", source)
@@ -75,7 +81,7 @@ def test_nothing_kept_and_a_moved_recording_still_give_a_page(tmp_path, song):
     assert "0 songs" in visible(page(tmp_path))
     song.audio.unlink()
     assert "No picture" in visible(
-        page(tmp_path, replace(song, phrase=replace(song.phrase, notes=()), clips=CLIPS[1:]))
+        page(tmp_path, replace(song, figures=replace(song.figures, scale=None), clips=CLIPS[1:]))
     )
 
 

@@ -75,6 +75,7 @@ def test_phone_tables_round_trip(tmp_path):
 
 
 def test_the_table_of_chosen_pronunciations(tmp_path):
-    write_pronunciation_counts(tmp_path / "words.csv", [TERA_DIL, TERA_DIL.cut("start", 0, 1.23)])
+    words = TERA_DIL.words + TERA_DIL.cut("start", 0, 1.23).words
+    write_pronunciation_counts(tmp_path / "words.csv", [(w.text, " ".join(p.label for p in w.phones)) for w in words])
     rows = (tmp_path / "words.csv").read_text(encoding="utf-8-sig").splitlines()
     assert rows == ["word,phones,count", "तेरा,t ee r aa,2", "दिल,d i l,1"]
