@@ -16,6 +16,7 @@ import av
 import numpy as np
 
 from benchmarks.separation import RATE, SOLO_SETS, mixed, recordings
+from svsprep.clips.cutting import EDGE_S, SHORTEST_USABLE_S
 from svsprep.core.audio import Audio, read_audio
 from svsprep.core.records import Span
 from svsprep.segment import find_regions
@@ -29,11 +30,11 @@ ENCODINGS = (("mp3", "libmp3lame", 32_000), ("m4a", "aac", 48_000), ("opus", "li
 
 
 def hear_sung(audio: Audio) -> Heard:
-    """In even clips of up to 12 s, from the first singing to the last. Like `prepare`, it drops those under 1 s."""
+    """In even clips of up to 12 s, from the first singing to the last. Edges and the shortest are `prepare`'s."""
     regions = find_regions(audio) or [Span(0, 0)]
-    start, end = regions[0].start, regions[-1].end
+    start, end = max(0, regions[0].start - EDGE_S), min(audio.duration, regions[-1].end + EDGE_S)
     edges = np.linspace(start, end, 2 + int((end - start) // 12))
-    return hear_clips(audio, [Span(*pair) for pair in pairwise(edges) if pair[1] - pair[0] >= 1])
+    return hear_clips(audio, [Span(*pair) for pair in pairwise(edges) if pair[1] - pair[0] >= SHORTEST_USABLE_S])
 
 
 def hear_whole(clips: list[Audio]) -> Heard:

@@ -26,13 +26,13 @@ def gains(clips: ClipSet, vocals: np.ndarray) -> np.ndarray:
     return si_sdr(vocals, clips.waves["clean"]) - si_sdr(clips.waves["mix"], clips.waves["clean"])
 
 
-def separate_fold(
-    clips: ClipSet, settings: SeparatorSettings, fold: int, out: Path, device: torch.device
-) -> np.ndarray:
-    """The vocals of the fold's test clips, from a network that has heard neither their singers nor their songs."""
-    tests, folder = singer_folds(clips.singers)[fold], out / "separators" / f"{settings.network}-{fold}"
-    if not (folder / CARD).exists():
-        torch.manual_seed(fold)
-        known = unrelated(clips.songs, tests)
-        train_network(clips.audio("clean", known), clips.audio("backing", known), settings, folder, device)
-    return clips.separated(load_separator(folder, device), tests)
+def separate_unheard(clips: ClipSet, settings: SeparatorSettings, out: Path, device: torch.device) -> np.ndarray:
+    """Each clip's vocals, from a network that has heard neither its singer nor its song."""
+    vocals = np.empty_like(clips.waves["mix"])
+    for fold, tests in enumerate(singer_folds(clips.singers)):
+        folder, known = out / f"{settings.network}-{fold}", unrelated(clips.songs, tests)
+        if not (folder / CARD).exists():
+            torch.manual_seed(fold)
+            train_network(clips.audio("clean", known), clips.audio("backing", known), settings, folder, device)
+        vocals[tests] = clips.separated(load_separator(folder, device), tests)
+    return vocals

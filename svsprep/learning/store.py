@@ -22,7 +22,7 @@ M = TypeVar("M", bound=nn.Module)
 
 def check_vacant(folder: Path, overwrite: bool) -> None:
     """Call before training, so that no time is lost."""
-    if (folder / CARD).exists() and not overwrite:
+    if not overwrite and any((folder / name).exists() for name in (CARD, WEIGHTS)):
         raise InputError(folder, "already holds a model; choose another folder, or pass --overwrite")
     folder.mkdir(parents=True, exist_ok=True)
 

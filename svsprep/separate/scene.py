@@ -29,7 +29,8 @@ class SceneSettings(Settings):
 def frame_power(waves: Tensor) -> Tensor:
     """Shape (batch, frames, bins)."""
     window = torch.hann_window(_FFT, device=waves.device)
-    return torch.stft(waves, _FFT, HOP, window=window, pad_mode="constant", return_complex=True).mT.abs().square()
+    spectra = torch.stft(waves, _FFT, HOP, window=window, pad_mode="constant", return_complex=True).mT
+    return spectra.real.square() + spectra.imag.square()
 
 
 class SceneNetwork(nn.Module):
@@ -70,14 +71,15 @@ def _wave(audio: Audio) -> Tensor:
 
 @torch.inference_mode()
 def backing_level(audio: Audio) -> float:
-    """The instruments' share of a recording's power, in dB. At most 50 s, spread over the recording, are heard."""
+    """About the instruments' share of the power, in dB. At most 50 s, spread over the recording, are heard."""
     count = int(np.clip(audio.duration // WINDOW_S, 1, _MOST_WINDOWS))
-    backing, total = 1e-20, 1e-10
-    for start in (np.arange(count) + 0.5) * audio.duration / count - WINDOW_S / 2:
-        wave = _wave(audio.cut(start, start + WINDOW_S))
-        power = frame_power(wave).sum(2)
-        backing, total = backing + float((_shipped()(wave)[0].sigmoid() * power).sum()), total + float(power.sum())
-    return float(10 * np.log10(backing / total))
+    starts = (np.arange(count) + 0.5) * audio.duration / count - WINDOW_S / 2
+    waves = [_wave(audio.cut(start, start + WINDOW_S)) for start in starts]
+    power = torch.cat([frame_power(wave).sum(2) for wave in waves], dim=1)
+    backing = power * torch.cat([_shipped()(wave)[0].sigmoid() for wave in waves], dim=1)
+    # For a band that plays throughout, the median is about half the mean. A few doubtful moments cannot raise it, and
+    # the mean, which counts for less, still catches drums alone or a band that comes in late.
+    return float(10 * torch.log10(max(2 * backing.median(), backing.mean() / 2) / (power.mean() + 1e-12) + 1e-10))
 
 
 def is_mix(audio: Audio) -> bool:

@@ -35,7 +35,7 @@ class Filterbanks(nn.Module):
     def power(self, waves: Tensor) -> Tensor:
         window = torch.hamming_window(_WINDOW, device=waves.device)
         spectra = torch.stft(waves, _WINDOW, self._hop, window=window, pad_mode="constant", return_complex=True)
-        return (self.filters @ spectra.abs().square()).float()
+        return (self.filters @ (spectra.real.square() + spectra.imag.square())).float()
 
     def forward(self, waves: Tensor) -> Tensor:
         """Decibels less each band's mean or, to keep the colour of the voice, less the overall level."""

@@ -32,7 +32,6 @@ class SingerSettings(Settings):
     crop_s: float = Field(default=3, ge=0.5)
     colour_db: float = 2
     reverb_share: float = 0.25
-    background_db: float = -8  # the loudest, where training is given backgrounds
     training: LoopSettings = LoopSettings(steps=3000, batch=120)
 
 

@@ -57,7 +57,7 @@ def train_model(
 def _elsewhere(waves: Tensor, settings: SingerSettings, backgrounds: Crops | None) -> Tensor:
     waves = at_level(coloured(in_room(waves, RATE, settings.reverb_share), settings.colour_db))
     if backgrounds:
-        waves = waves + at_level(backgrounds.draw(*waves.shape), -35, settings.background_db, share=0.3)
+        waves = waves + at_level(backgrounds.draw(*waves.shape), -35, -8, share=0.3)
     return waves + at_level(noise(waves), -55, -22, share=0.7)
 
 
