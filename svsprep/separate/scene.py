@@ -18,6 +18,7 @@ MIX_DB = -14.0
 
 _FFT, _FINE_BINS, _COARSE = 1024, 192, 5  # every bin up to 3 kHz, and one in five above
 _MOST_WINDOWS = 6
+_SHORTEST_S = 0.5  # any shorter burst of sound is like a drum
 
 
 class SceneSettings(Settings):
@@ -83,7 +84,7 @@ def backing_level(audio: Audio) -> float:
 
 
 def is_mix(audio: Audio) -> bool:
-    return backing_level(audio) > MIX_DB
+    return audio.duration >= _SHORTEST_S and backing_level(audio) > MIX_DB
 
 
 @torch.inference_mode()

@@ -36,7 +36,7 @@ def plot_tsne(path: Path, clips: Clips) -> None:
     figure = Figure((8, 6), layout="constrained")
     axes, names = figure.add_subplot(xticks=[], yticks=[]), np.unique(clips.singers)
     dots = [
-        axes.scatter(*points[clips.singers == name].T, s=14, marker="o^sx"[index // 10 % 4])
+        axes.plot(*points[clips.singers == name].T, "o^sx"[index // 10 % 4], markersize=4)[0]
         for index, name in enumerate(names)
     ]
     figure.legend(dots, [name.replace("$", r"\$") for name in names], loc="outside right upper")
