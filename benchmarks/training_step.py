@@ -29,6 +29,7 @@ from svsmodel.pretrained.encoders import Encoders
 from svsmodel.score import Score
 from svsmodel.singer import Singer
 from svsmodel.training.learner import DECODER, DENOISER, Learner
+from svsmodel.training.team import Team
 from svsprep.api.training import read_clip
 from svsprep.formats.dataset import read_dataset
 
@@ -84,7 +85,7 @@ def main() -> None:
 
     def step_seconds(stage, kind: type[Critics], chosen) -> float:
         model, critics = DiffSinger(chosen, singer).to(device), kind(chosen).to(device).frozen()
-        learner = Learner(model, critics, stage, chosen.training)
+        learner = Learner(model, critics, stage, chosen.training, Team(device))
         return seconds(lambda: learner.step(store.draw(len(store), random, 0), 1e-4, lambda: False), arguments.steps)
 
     with tempfile.TemporaryFile() as file:

@@ -34,26 +34,27 @@ _LAPTOP = VoiceSettings(
         duration=StackSettings(layers=2, hidden=64, kernel=3, heads=0),
         pitch=StackSettings(layers=3, hidden=64, kernel=3, dilation_cycle=3, heads=0),
         energy=StackSettings(layers=2, hidden=64, kernel=3, dilation_cycle=2, heads=0),
-        decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0, dropout=0.3),
+        decoder=StackSettings(layers=4, hidden=256, kernel=3, dilation_cycle=4, heads=0, dropout=0.2),
         denoiser=DenoiserSettings(layers=4, channels=128, dilation_cycle=4),
         diffusion=DiffusionSettings(
-            beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.5, mature_steps=3000, around_decoder=True
+            beta_end=0.02, boundary=30, sampling_steps=4, temperature=0.1, mature_steps=3000, around_decoder=True
         ),
         phone_features=True,
         phone_positions=True,
         follow_notes=True,
         harmonic_template=True,
+        token_noise=0.6,
         envelope_weight=2.0,
-        contrast=0.6,
+        contrast=0.92,
     ),
     training=TrainingSettings(
         minutes=30,
-        denoiser_share=0.3,
+        denoiser_share=0.2,
         batch_size=16,
         crop_frames=80,
         learning_rate=3e-3,
-        weight_decay=0.1,
-        averaging=0.998,
+        weight_decay=0.4,
+        averaging=0.999,
     ),
 )
 _STUDIO = {

@@ -80,8 +80,9 @@ class ModelSettings(Settings):
     phone_positions: bool = False  # each frame knows how far into its phone it is
     follow_notes: bool = False  # F0 is a bend around the notes, and is centred on each
     harmonic_template: bool = False
+    token_noise: NonNegativeFloat = 0.0  # in training, so that the decoder cannot know a phone by heart
     envelope_weight: NonNegativeFloat = 0.0  # of a loss on the shape of the spectral envelope
-    contrast: NonNegativeFloat = 0.0  # how far the envelope's spread is raised towards the singer's, at 1
+    contrast: Annotated[float, Field(ge=0, le=1)] = 0.0  # the share of the singer's spread to raise the envelope's to
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -128,7 +129,9 @@ class CriticSettings(Settings):
 class TrainingSettings(Settings):
     steps: NonNegativeInt = 200_000  # 0 gives an untrained voice, as a baseline
     minutes: PositiveFloat | None = None
-    denoiser_share: Share = 0.5  # of the steps or the time; the decoder has the rest, and goes first
+    denoiser_share: Annotated[float, Field(ge=0, le=1)] = (
+        0.5  # of the steps or the time; the decoder has the rest, and goes first
+    )
     batch_size: PositiveInt = 48
     crop_frames: NonNegativeInt = 0  # 0 trains on whole clips
     frames_per_pass: PositiveInt | None = (
@@ -164,6 +167,12 @@ class VoiceSettings(Settings):
     def differences(self, other: "VoiceSettings") -> list[str]:
         """The parts that keep one's weights from serving the other."""
         return [part for part in ("mel", "data", "model", "encoders") if getattr(self, part) != getattr(other, part)]
+
+    def without_denoiser(self) -> Self:
+        """With defaults for all that only the denoiser reads."""
+        model = self.model.model_copy(update={"denoiser": DenoiserSettings(), "diffusion": DiffusionSettings()})
+        additions = self.additions.model_copy(update={"priors": False})
+        return self.model_copy(update={"model": model, "additions": additions})
 
     @model_validator(mode="after")
     def _check(self) -> Self:

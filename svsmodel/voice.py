@@ -194,8 +194,8 @@ class Voice:
                 heard = self.vocoder(to_nepers(mel[0].clamp(-1, 1)).cpu(), pitch[0].cpu(), voiced[0].cpu(), generator)
                 priors = torch.from_numpy(self.encoders.of_audio(heard, np.arange(len(curve)) * frame_s))[None].to(mel)
             mel = model.refine(condition, priors, mel, mask, options.boundary, steps, generator)
-        if strength := self.settings.model.contrast:
-            mel = torch.where(batch.sung[..., None], model.contrast(mel, pitch, voiced, strength), mel)
+        if self.settings.model.contrast:
+            mel = torch.where(batch.sung[..., None], model.contrast(mel, pitch, voiced), mel)
         log_mel = to_nepers(mel[0].clamp(-1, 1)).cpu()
         if self.settings.data.remove_steady_noise:
             resting = (np.array(score.labels) == SILENCE)[frame_tokens].astype(np.float32)

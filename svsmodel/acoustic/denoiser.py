@@ -2,12 +2,15 @@
 
 import math
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from svsmodel.acoustic.layers import Head, sinusoids
 from svsmodel.settings import DenoiserSettings
 from svsprep.core.time_conv import TimeConv
+
+_SIGNAL_GAIN = 0.7  # within the straight part of tanh
 
 
 class GatedLayer(nn.Module):
@@ -34,6 +37,24 @@ class WaveNet(nn.Module):
         self.layers = nn.ModuleList(GatedLayer(channels, dilation) for dilation in dilations)
         self.skip = nn.Linear(channels, channels)
         self.head = Head(channels, bins)
+
+    @torch.no_grad()
+    def start_linear(self) -> None:
+        """First weights that carry every bin to the output layer.
+
+        To estimate noise the network must first pass its input through. From random weights it learns that a few
+        bins at a time, and for many thousands of steps sings the other bins as noise.
+        """
+        for linear in (self.input, self.skip):
+            nn.init.orthogonal_(linear.weight)
+            nn.init.ones_(linear.bias)  # keeps each ReLU open
+        for condition, layer in zip(self.conditions, self.layers, strict=True):
+            for weight in (condition.weight, layer.step.weight, layer.conv.weight, layer.conv.bias):
+                nn.init.zeros_(weight)
+            rotation = nn.init.orthogonal_(torch.empty(self.channels, self.channels), _SIGNAL_GAIN)
+            layer.conv.weight[self.channels :, :, 0, 1] = rotation
+            layer.conv.bias[self.channels :] = -rotation.sum(1)
+            nn.init.orthogonal_(layer.output.weight, 2)
 
     def project(self, condition: Tensor) -> list[Tensor]:
         """What each layer takes from the condition. It is the same at every sampling step."""

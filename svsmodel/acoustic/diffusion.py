@@ -35,6 +35,8 @@ class ShallowDiffusion(nn.Module):
         self.reads_guide = diffusion.around_decoder or diffusion.boundary_rule == "dynamic"  # in training
         condition_width = settings.model.width + settings.mel.bins * diffusion.around_decoder
         self.denoiser = WaveNet(settings.mel.bins, condition_width, settings.model.denoiser)
+        if not diffusion.around_decoder:  # that has a path around the network
+            self.denoiser.start_linear()
 
     def boundaries(self, rule: str, error: Tensor, power: Tensor) -> Tensor:
         """The step to start from, for clips with these mean squares of the decoder's error and of the mel."""

@@ -39,6 +39,8 @@ class DiffSinger(nn.Module):
 
     def expand(self, tokens: Tensor, batch: Batch) -> Tensor:
         """The length regulator: from the encoder's tokens to frames."""
+        if self.training and self.settings.token_noise:
+            tokens = tokens + self.settings.token_noise * torch.randn_like(tokens)
         frames = batch.on_frames(tokens)
         return frames + self.positions(3 * batch.position) if self.positions else frames
 

@@ -41,7 +41,7 @@ def fit_contrast(model: DiffSinger, examples: Iterable[Example]) -> None:
             mel = model.refine(condition, batch.priors, mel, mask, None, steps, generator)
         real.append(model.contrast.cepstra(batch.mel, pitch, voiced)[batch.sung])
         generated.append(model.contrast.cepstra(mel, pitch, voiced)[batch.sung])
-    model.contrast.fit(torch.cat(real), torch.cat(generated))
+    model.contrast.fit(torch.cat(real), torch.cat(generated), model.settings.contrast)
 
 
 @torch.no_grad()

@@ -13,9 +13,10 @@ def _sounds(phone_set: PhoneSet) -> list[str]:
 
 
 def inherit(model: DiffSinger, card: VoiceCard, parent: DiffSinger, parent_card: VoiceCard) -> None:
-    """The phone tables may differ: a phone takes the embedding of the one with its IPA, if there is one."""
+    """A denoiser with other settings starts afresh. A phone takes the embedding of the one with its IPA, if any."""
+    fresh = _OF_THE_SINGER + ("diffusion.",) * bool(card.settings.differences(parent_card.settings))
     weights = model.state_dict()
-    model.load_state_dict(weights | {k: v for k, v in parent.state_dict().items() if k not in _OF_THE_SINGER})
+    model.load_state_dict(weights | {k: v for k, v in parent.state_dict().items() if not k.startswith(fresh)})
     theirs = _sounds(parent_card.singer.phone_set)
     for row, sound in enumerate(_sounds(card.singer.phone_set)):
         if sound in theirs:

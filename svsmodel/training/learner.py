@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,6 +14,7 @@ from svsmodel.data.examples import Batch, Example
 from svsmodel.settings import TrainingSettings
 from svsmodel.training.objectives import decoder_losses, denoiser_losses
 from svsmodel.training.precision import Precision
+from svsmodel.training.team import Share, Team
 
 _FRAMES_PER_PASS = 6000
 _GPU_BYTES_PER_FRAME = 1 << 20
@@ -45,10 +47,13 @@ def _frames_that_fit(device: torch.device) -> int:
 
 
 class Learner:
-    def __init__(self, model: DiffSinger, critics: Critics, stage: Stage, settings: TrainingSettings) -> None:
+    def __init__(
+        self, model: DiffSinger, critics: Critics, stage: Stage, settings: TrainingSettings, team: Team
+    ) -> None:
+        self.team = team
         self.model, self.critics, self.stage, self.settings = model, critics, stage, settings
         self.device = model.device
-        self._precision = Precision.choose(settings.precision, self.device)
+        self._precision = Precision.choose(settings.precision, self.device, alone=team.size == 1)
         if not stage.trains_denoiser:
             model.diffusion.trained_steps.zero_()
         for name, parameter in model.named_parameters():
@@ -62,34 +67,39 @@ class Learner:
         )
         self.steps = 0
 
-    def _losses(self, model: DiffSinger, examples: Sequence[Example]) -> Iterator[dict[str, Tensor]]:
-        """Each pass's share of the losses."""
-        frames = sum(len(example.frames) for example in examples)
-        for part in _passes(examples, self.settings.frames_per_pass or _frames_that_fit(self.device)):
+    def _losses(self, model: DiffSinger, share: Share) -> Iterator[dict[str, Tensor]]:
+        """Each pass's part of the whole batch's losses."""
+        for part in _passes(share.examples, self.settings.frames_per_pass or _frames_that_fit(self.device)):
             with self._precision.autocast():
                 losses = self.stage.losses(model, self.critics, Batch.of(part, self.device))
-            share = sum(len(example.frames) for example in part) / frames
-            yield {name: loss * share for name, loss in losses.items()}
+            weight = sum(len(example.frames) for example in part) / share.batch_frames
+            yield {name: loss * weight for name, loss in losses.items()}
 
-    def step(self, examples: Sequence[Example], rate: float, out_of_time: Callable[[], bool]) -> float | None:
-        """The loss, or None if its gradient was not finite, in which case nothing has changed."""
+    def backward(self, share: Share, out_of_time: Callable[[], bool] = lambda: False) -> float:
+        """Leaves the whole team's gradient in the model, and gives its loss."""
+        self.team.copy_from_first(self._parameters)
         self._optimizer.zero_grad()
         total = torch.zeros((), device=self.device)
-        for losses in self._losses(self.model, examples):
+        for losses in self._losses(self.model, share):
             loss = torch.stack(list(losses.values())).sum()
             self._precision.backward(loss)
             total += loss.detach()
             if out_of_time():  # one batch of whole clips can take a CPU a minute
                 break
-        value = total.item()  # before the optimiser, which a GPU can then run while the next batch is read
+        self.team.sum_gradients(self._parameters, total)
+        return total.item()
+
+    def step(self, examples: Sequence[Example], rate: float, out_of_time: Callable[[], bool]) -> float | None:
+        """The loss, or None if its gradient was not finite, in which case nothing has changed."""
+        loss = self.backward(self.team.share_out(examples), out_of_time)
         if not self._precision.step(self._optimizer, rate):
             return None
         self.steps += 1
         self.average.diffusion.trained_steps += self.stage.trains_denoiser
-        decay = min(self.settings.averaging, self.steps / (self.steps + 20))  # forgets the random start quickly
+        decay = min(self.settings.averaging, self.steps / (self.steps + 6))  # forgets the random start quickly
         with torch.no_grad():
             torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
-        return value
+        return loss
 
     @torch.no_grad()
     def validate(self, examples: Sequence[Example]) -> dict[str, float]:
@@ -97,7 +107,7 @@ class Learner:
         totals: dict[str, float] = {}
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.manual_seed(0)
-            for losses in self._losses(self.average, examples):
+            for losses in self._losses(self.average, Team(self.device).share_out(examples)):
                 totals = {name: totals.get(name, 0.0) + loss.item() for name, loss in losses.items()}
         return totals
 
@@ -117,3 +127,27 @@ class Learner:
         self.steps = int(parts.pop("learner")["steps"])
         moments = {int(part.removeprefix("optimizer")): state for part, state in parts.items()}
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What the rest of a team needs for a stage."""
+
+    model: DiffSinger
+    critics: Critics
+    stage: Stage
+    settings: TrainingSettings
+
+    def learner(self, team: Team) -> Learner:
+        return Learner(self.model.to(team.device), self.critics.to(team.device), self.stage, self.settings, team)
+
+
+def assist(team: Team) -> Any:
+    """Works on the first process's batches until that sends something else, which is returned."""
+    torch.manual_seed(team.rank)
+    message = team.listen()
+    while isinstance(message, Briefing):
+        learner = message.learner(team)
+        while isinstance(message := team.listen(), Share):
+            learner.backward(message)
+    return message

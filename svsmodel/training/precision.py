@@ -18,11 +18,12 @@ class Precision:
         self._scaler = torch.amp.GradScaler(device.type, _FIRST_SCALE, enabled=dtype == torch.float16)
 
     @classmethod
-    def choose(cls, setting: str, device: torch.device) -> Self:
+    def choose(cls, setting: str, device: torch.device, *, alone: bool = True) -> Self:
+        """fp16 needs its loss scaled, and the processes of a team would each scale it differently."""
         if setting == "auto" and has_fast_bf16(device):
             return cls(device, torch.bfloat16)
         has_fp16 = device.type == "cuda" and torch.cuda.get_device_capability(device) >= _TENSOR_CORES
-        return cls(device, torch.float16 if setting != "fp32" and has_fp16 else torch.float32)
+        return cls(device, torch.float16 if setting != "fp32" and has_fp16 and alone else torch.float32)
 
     def autocast(self) -> torch.autocast:
         half = self.dtype != torch.float32

@@ -26,6 +26,7 @@ from svsmodel.singer import Singer, sung_pronunciations
 from svsmodel.training.calibration import clip_priors
 from svsmodel.training.critic_training import new_critics
 from svsmodel.training.fine_tuning import inherit
+from svsmodel.training.team import Team
 from svsmodel.training.trainer import Trainer
 from svsmodel.vocoders import Vocoder
 from svsmodel.voice import SingOptions, Voice, fitting_vocoder
@@ -171,7 +172,7 @@ def _check_parent(parent: VoiceFolder, folder: VoiceFolder, settings: VoiceSetti
     if parent.path.resolve() == folder.path.resolve():
         raise InputError(folder.path, "is the voice to start from; name a new folder, or use --resume")
     card = parent.read_card()
-    if differing := card.settings.differences(settings):
+    if differing := card.settings.without_denoiser().differences(settings.without_denoiser()):
         raise InputError(parent.path, f"was trained with other settings ({', '.join(differing)})")
     parent.read_model(card)
 
@@ -182,7 +183,7 @@ def _trainer(
     stores: tuple[ExampleStore, ExampleStore],
     stored: Sequence[_Stored],
     as_voice: Callable[[DiffSinger], Voice],
-    device: torch.device,
+    team: Team,
     reporter: Reporter,
 ) -> Trainer:
     def add_priors(model: DiffSinger) -> None:
@@ -199,14 +200,14 @@ def _trainer(
     def preview(model: DiffSinger) -> Audio:
         return as_voice(model).sing(opening, options)
 
-    return Trainer(folder, card, stores, device, reporter, add_priors=add_priors, preview=preview)
+    return Trainer(folder, card, stores, team, reporter, add_priors=add_priors, preview=preview)
 
 
 def train_voice(
     data: TrainingData,
     path: Path,
     settings: VoiceSettings,
-    device: torch.device,
+    team: Team,
     *,
     if_exists: IfExists = IfExists.FINISH,
     parent: Path | None = None,
@@ -222,7 +223,7 @@ def train_voice(
     now, folder = time.monotonic(), VoiceFolder(path)
     deadline = (now if started is None else started) + 60 * (settings.training.minutes or math.inf) - _EXIT_S
     # Whatever can be refused is loaded before an earlier voice is touched.
-    vocoder, encoders = fitting_vocoder(vocoder, settings.mel), Encoders.load(settings, device, built_in)
+    vocoder, encoders = fitting_vocoder(vocoder, settings.mel), Encoders.load(settings, team.device, built_in)
     settings, parent_folder = encoders.described(settings), VoiceFolder(parent) if parent else None
     new_critics(settings)
     if parent_folder:
@@ -246,7 +247,7 @@ def train_voice(
             card = VoiceCard(settings=settings, singer=singer, data=data.digest)
             _set_up(folder, card, data.lexicon, parent_folder, fresh=earlier is None)
             as_voice = partial(Voice, card, vocoder=vocoder, encoders=encoders)
-            trainer = _trainer(folder, card, (training, validation or training), stored, as_voice, device, reporter)
+            trainer = _trainer(folder, card, (training, validation or training), stored, as_voice, team, reporter)
             if settings.training.steps:
                 trainer.run(deadline)
             folder.checkpoint.unlink(missing_ok=True)

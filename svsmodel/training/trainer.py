@@ -18,8 +18,9 @@ from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
 from svsmodel.training.calibration import estimate_boundary, fit_contrast
 from svsmodel.training.critic_training import ready_critics
 from svsmodel.training.curves import Curves
-from svsmodel.training.learner import DECODER, DENOISER, Learner, Stage
+from svsmodel.training.learner import DECODER, DENOISER, Briefing, Learner, Stage
 from svsmodel.training.schedule import Schedule, rate_factor
+from svsmodel.training.team import Team
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import Reporter
@@ -48,14 +49,15 @@ class Trainer:
         folder: VoiceFolder,
         card: VoiceCard,
         stores: tuple[ExampleStore, ExampleStore],
-        device: torch.device,
+        team: Team,
         reporter: Reporter,
         *,
         add_priors: Callable[[DiffSinger], None],
         preview: Callable[[DiffSinger], Audio],
     ) -> None:
         self._add_priors, self._preview, self._previewed = add_priors, preview, -1
-        self._folder, self._card, self._device, self._reporter = folder, card, device, reporter
+        self._folder, self._card, self._reporter = folder, card, reporter
+        self._team, self._device = team, team.device
         self._settings = card.settings.training
         self._store, self._held_out = stores
         self._checkpoint_s = 0.0
@@ -70,10 +72,10 @@ class Trainer:
         torch.manual_seed(int(self._random.integers(2**32)))
         turn = 1 - self._settings.denoiser_share
         with closing(Curves(self._folder.curves)) as self._curves:
-            if self.state.stage == DECODER.name:
+            if self.state.stage == DECODER.name and turn > 0:
                 self._run_stage(DECODER, (0.0, turn), deadline, saved)
                 saved = None
-            if turn < 1 and (saved or self._progress() < 1):
+            if turn < 1 and (saved or turn == 0 or self._progress() < 1):
                 self._hand_over()
                 self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
         self._fit_contrast()
@@ -115,7 +117,9 @@ class Trainer:
     def _learner(self, stage: Stage) -> Learner:
         """One that starts from the best weights."""
         settings = self._settings.model_copy(update={"precision": "fp32"} if self.state.recoveries else {})
-        return Learner(self._folder.read_model(self._card).to(self._device), self._critics, stage, settings)
+        briefing = Briefing(self._folder.read_model(self._card), self._critics.cpu(), stage, settings)
+        self._team.tell(briefing)
+        return briefing.learner(self._team)
 
     def _run_stage(
         self, stage: Stage, span: tuple[float, float], deadline: float, saved: Mapping[str, Tensor] | None

@@ -1,3 +1,8 @@
+from .evaluation import evaluate as evaluate
+from .evaluation import mean_opinion_scores as mean_opinion_scores
+from .exchange import check as check
+from .exchange import export as export
+from .exchange import import_dataset as import_dataset
 from .preparation import Preparation as Preparation
 from .preparation import PrepareSettings as PrepareSettings
 from .preparation import Stage as Stage
@@ -7,6 +12,15 @@ from .pronunciation import g2p as g2p
 from .pronunciation import song_lexicon as song_lexicon
 from .quick_start import QuickstartResult as QuickstartResult
 from .quick_start import quickstart as quickstart
+from .reviewing import review as review
+from .separation import separate as separate
+from .separation import train_separator as train_separator
+from .singer_models import enrol_singers as enrol_singers
+from .singer_models import evaluate_singers as evaluate_singers
+from .singer_models import identify_singer as identify_singer
+from .singer_models import train_singers as train_singers
+from .singer_models import verify_singer as verify_singer
 from .singing import synth as synth
 from .training import train as train
+from .vocoder_training import train_vocoder as train_vocoder
 from .voices import load_voice as load_voice

@@ -10,7 +10,9 @@ from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
 from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
 from svsmodel.settings import VoiceSettings
+from svsmodel.training.learner import assist
 from svsmodel.training.run import Clip, IfExists, TrainingData, TrainingResult, train_voice
+from svsmodel.training.team import joined
 from svsprep.api.voices import BUILT_IN_ENCODERS, load_vocoder
 from svsprep.core.audio import read_audio
 from svsprep.core.errors import SvsprepError
@@ -87,26 +89,34 @@ def train(
     for name, value in (("minutes", minutes), ("seed", seed)):
         if value is not None:
             settings = changed(settings, {"training": {name: value}}, f"--{name}")
-    chosen_device = choose_device(device)
+    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
+    with joined(choose_device(device)) as team:
+        if team.rank:
+            return assist(team)
+        result = train_voice(
+            _read_training_data(data, reporter),
+            voice,
+            settings,
+            team,
+            if_exists=if_exists,
+            parent=parent,
+            vocoder=load_vocoder(vocoder, str(team.device)),
+            built_in=BUILT_IN_ENCODERS,
+            started=started,
+            reporter=reporter,
+        )
+        team.tell(result)
+        return result
+
+
+def _read_training_data(data: Path, reporter: Reporter) -> TrainingData:
     apply_corrections(data, reporter)
     dataset = read_dataset(data, built_in_phone_sets())
     if not dataset.has_words:
         reporter.message("This set has no word spans, so the voice is trained without word features.")
     if dataset.phones_guessed:
         reporter.message("This set has no phones.tsv, so each phone's sound is guessed from its spelling.")
-    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
-    return train_voice(
-        training_data(dataset),
-        voice,
-        settings,
-        chosen_device,
-        if_exists=if_exists,
-        parent=parent,
-        vocoder=load_vocoder(vocoder, device),
-        built_in=BUILT_IN_ENCODERS,
-        started=started,
-        reporter=reporter,
-    )
+    return training_data(dataset)
 
 
 def built_in_phone_sets() -> Iterator[PhoneSet]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from svsprep.cli import g2p, prepare, quickstart, synth, train
+from svsprep.cli import evaluate, exchange, g2p, prepare, quickstart, review, separate, singers, synth, train, vocoder
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +17,9 @@ app.command("score")(prepare.score)
 app.command()(g2p.g2p)
 app.command()(train.train)
 app.command()(synth.synth)
+for group in (evaluate, vocoder, review, exchange, separate):
+    app.add_typer(group.app)
+app.add_typer(singers.app, name="singers")
 
 
 @app.callback()

@@ -1,6 +1,7 @@
 """`svsprep train`."""
 
 import json
+import os
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -49,6 +50,8 @@ def train(
             started=started,
             reporter=reporter,
         )
+    if int(os.environ.get("RANK", 0)):  # under a launcher, only the first process speaks
+        return
     losses = ", ".join(f"{name} {loss:.3f}" for name, loss in result.validation.items())
     summary = f"{result.voice}: {result.steps} steps on {result.clips} clips. Validation losses: {losses}"
     print(json.dumps(asdict(result), default=str, ensure_ascii=False) if as_json else summary)

@@ -1,5 +1,6 @@
 """Mono audio with its sample rate, and the files that hold it."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -74,8 +75,10 @@ def read_recording(path: Path, rate: int | None = None) -> Audio:
 
 def write_audio(path: Path, audio: Audio) -> None:
     """16-bit WAV or FLAC, by the path's suffix."""
+    encoded = io.BytesIO()  # libsndfile does not report a disk that fills as it closes a FLAC file
+    soundfile.write(encoded, np.clip(audio.samples, -1, 1), audio.rate, subtype="PCM_16", format=path.suffix[1:])
     with replacing(path) as scratch:
-        soundfile.write(scratch, np.clip(audio.samples, -1, 1), audio.rate, subtype="PCM_16")
+        scratch.write_bytes(encoded.getbuffer())
 
 
 def _mix_down(path: Path, rate: int | None, signs: NDArray | None = None) -> tuple[Audio, NDArray[np.float64]]:

@@ -64,6 +64,17 @@ def test_both_samplers_draw_from_a_known_gaussian_given_its_ideal_denoiser(steps
     assert (mel.mean().item(), mel.std().item()) == pytest.approx((mean, deviation), abs=0.025)
 
 
+def test_an_untrained_denoiser_carries_every_bin_to_its_output_layer():
+    network = ShallowDiffusion(changed(PRESETS["diffsinger"], {"model": {"denoiser": {"layers": 4}}}, "test")).denoiser
+    network.head = torch.nn.Identity()
+    noise = torch.randn(1, 3000, 80, generator=torch.Generator().manual_seed(0))
+    with torch.no_grad():
+        hidden = network(noise, torch.tensor([30]), network.project(noise.new_ones(1, 1, 256)), torch.ones(1, 3000))[0]
+    hidden = torch.cat([hidden, torch.ones(3000, 1)], dim=1).double()
+    unexplained = noise[0] - hidden @ torch.linalg.lstsq(hidden, noise[0].double()).solution
+    assert unexplained.std(0).max() < 0.2
+
+
 def test_bf16_is_off_without_native_instructions(monkeypatch):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
     assert not has_fast_bf16(CPU)

@@ -117,5 +117,13 @@ def test_fine_tuning_starts_where_the_parent_ended_even_with_another_phone_table
         api.train(data, tmp_path / "other", parent=voice_folder, preset="diffsinger")
 
 
+def test_a_new_denoiser_can_be_trained_on_another_voices_decoder(voice_folder, toy_set, tmp_path):
+    config = tiny_config(tmp_path, 2, "denoiser_share = 1\n[model.diffusion]\nboundary = 10")
+    result = api.train(toy_set, tmp_path / "k10", parent=voice_folder, config=config)
+    theirs, ours = (read_tensors(path / "weights.safetensors")[0] for path in (voice_folder, result.voice))
+    assert torch.equal(ours["decoder.head.weight"], theirs["decoder.head.weight"])
+    assert list(result.validation) == ["denoiser"] and ours["diffusion.trained_steps"] <= 2
+
+
 def test_a_voice_remembers_how_its_singer_says_each_word(voice):
     assert set(voice.singer.pronunciations["x"]) == {("s", "aa"), ("s", "ii")}

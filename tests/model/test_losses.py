@@ -177,6 +177,6 @@ def test_contrast_restores_the_spread_of_a_dull_envelope():
     contrast, pitch, voiced = Contrast(PRESETS["laptop"]), torch.full((200,), 45.0), torch.ones(200, dtype=bool)
     real = torch.linspace(-0.3, 0.3, 200)[:, None] * contrast.basis[:, 4]
     dull = real / 2
-    assert torch.equal(contrast(dull, pitch, voiced, 1.0), dull)
-    contrast.fit(contrast.cepstra(real, pitch, voiced), contrast.cepstra(dull, pitch, voiced))
-    torch.testing.assert_close(contrast(dull, pitch, voiced, 1.0), real, atol=0.005, rtol=0)
+    assert torch.equal(contrast(dull, pitch, voiced), dull)
+    contrast.fit(contrast.cepstra(real, pitch, voiced), contrast.cepstra(dull, pitch, voiced), 1.0)
+    torch.testing.assert_close(contrast(dull, pitch, voiced), real, atol=0.005, rtol=0)
