@@ -17,7 +17,10 @@ svsprep() { "$bin/python" -m svsprep "$@" || [ $? -eq 1 ]; }
 once() {
     name=$1
     shift
-    [ -f "$out/.$name.done" ] || { svsprep "$@" -o "$out/$name"; touch "$out/.$name.done"; }
+    [ ! -f "$out/.$name.done" ] || return 0
+    svsprep "$@" -o "$out/$name"
+    [ ! -f "$out/$name/checkpoint.safetensors" ] || exit 1  # it stopped early
+    touch "$out/.$name.done"
 }
 
 svsprep prepare "$songs" -o "$out/work" --pitch praat --notes paper

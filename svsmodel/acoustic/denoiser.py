@@ -20,6 +20,17 @@ class GatedLayer(nn.Module):
         self.conv = TimeConv(channels, 2 * channels, 3, dilation)
         self.output = nn.Linear(channels, 2 * channels)
 
+    def start_linear(self) -> None:
+        """With a half-open gate on a rotation of the frame itself, less the 1 that the input layer adds."""
+        assert self.conv.bias is not None
+        channels = self.step.in_features
+        for weight in (self.step.weight, self.conv.weight, self.conv.bias):
+            nn.init.zeros_(weight)
+        rotation = nn.init.orthogonal_(torch.empty(channels, channels), _SIGNAL_GAIN)
+        self.conv.weight.data[channels:, :, 0, 1] = rotation
+        self.conv.bias.data[channels:] = -rotation.sum(1)
+        nn.init.orthogonal_(self.output.weight, 2)
+
     def forward(self, x: Tensor, condition: Tensor, step: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         gate, signal = (self.conv((x + self.step(step)) * mask) + condition).chunk(2, dim=-1)
         residual, skip = self.output(gate.sigmoid() * signal.tanh()).chunk(2, dim=-1)
@@ -38,7 +49,6 @@ class WaveNet(nn.Module):
         self.skip = nn.Linear(channels, channels)
         self.head = Head(channels, bins)
 
-    @torch.no_grad()
     def start_linear(self) -> None:
         """First weights that carry every bin to the output layer.
 
@@ -48,13 +58,12 @@ class WaveNet(nn.Module):
         for linear in (self.input, self.skip):
             nn.init.orthogonal_(linear.weight)
             nn.init.ones_(linear.bias)  # keeps each ReLU open
-        for condition, layer in zip(self.conditions, self.layers, strict=True):
-            for weight in (condition.weight, layer.step.weight, layer.conv.weight, layer.conv.bias):
-                nn.init.zeros_(weight)
-            rotation = nn.init.orthogonal_(torch.empty(self.channels, self.channels), _SIGNAL_GAIN)
-            layer.conv.weight[self.channels :, :, 0, 1] = rotation
-            layer.conv.bias[self.channels :] = -rotation.sum(1)
-            nn.init.orthogonal_(layer.output.weight, 2)
+        for condition in self.conditions:
+            assert isinstance(condition, nn.Linear)
+            nn.init.zeros_(condition.weight)
+        for layer in self.layers:
+            assert isinstance(layer, GatedLayer)
+            layer.start_linear()
 
     def project(self, condition: Tensor) -> list[Tensor]:
         """What each layer takes from the condition. It is the same at every sampling step."""

@@ -96,9 +96,8 @@ class Importer:
         samples = whole.cut(phrase.start, phrase.end).samples
         if not len(samples):
             raise InputError(recording.audio, f"has no sound from {phrase.start:.2f} to {phrase.end:.2f} s")
-        return Audio(
-            np.pad(samples, (0, max(0, to_frames(phrase.duration, 1 / whole.rate) - len(samples)))), whole.rate
-        )
+        missing = max(0, int(to_frames(phrase.duration, 1 / whole.rate)) - len(samples))
+        return Audio(np.pad(samples, (0, missing)), whole.rate)
 
 
 def _padded(track: PitchTrack, frames: int) -> PitchTrack:
