@@ -1,6 +1,5 @@
 """From clips to a VOICE folder."""
 
-import hashlib
 import math
 import shutil
 import tempfile
@@ -12,18 +11,18 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from filelock import FileLock, Timeout
 
 from svsmodel.acoustic.model import DiffSinger
-from svsmodel.data.features import Recording, measure
+from svsmodel.data.features import measure
 from svsmodel.data.store import ExampleStore
 from svsmodel.folder import VoiceCard, VoiceFolder, write_tensors
 from svsmodel.pretrained.encoders import BuiltInEncoders, Encoders
 from svsmodel.settings import VoiceSettings
 from svsmodel.singer import Singer, sung_pronunciations
 from svsmodel.training.calibration import clip_priors
+from svsmodel.training.clips import Clip, TrainingData, read_clips
 from svsmodel.training.critic_training import new_critics
 from svsmodel.training.fine_tuning import inherit
 from svsmodel.training.team import Team
@@ -33,31 +32,11 @@ from svsmodel.voice import SingOptions, Voice, fitting_vocoder
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
-from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
-from svsprep.core.records import Phrase
 
 _READING_SHARE = 0.4  # of the time, at most
 _EXIT_S = 1.0  # Python takes about this long to unload torch
 _PREVIEW_WORDS, _PREVIEW_STEPS = 6, 6
-
-
-@dataclass(frozen=True)
-class Clip:
-    phrase: Phrase
-    load: Callable[[], Recording]
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    training: Sequence[Clip]
-    validation: Sequence[Clip]
-    phone_set: PhoneSet
-    lexicon: str | None = None  # the text of the user's own
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(repr([clip.phrase for clip in self.training]).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -129,22 +108,13 @@ def _fill(
     deadline: float,
     reporter: Reporter,
 ) -> tuple[list[_Stored], dict[str, str]]:
-    """Measure the clips in random order, so that if time runs out those that were read are a fair sample."""
-    jobs = [(stores[0], clip) for clip in data.training] + [(stores[1], clip) for clip in data.validation]
-    stored, skipped = [], {}
-    order = np.random.default_rng(0).permutation(len(jobs))
-    for done, index in enumerate(reporter.track("Reading clips", order, len(jobs))):
-        if len(stores[0]) and time.monotonic() > deadline:
-            reporter.message(f"There was time to read only {done} of {len(jobs)} clips. Give more --minutes.")
-            break
-        store, clip = jobs[index]
-        try:
-            store.add(measure(clip.load(), data.phone_set, settings, encoders))
-            stored.append(_Stored(clip, store, len(store) - 1))
-        except SvsprepError as error:
-            skipped[clip.phrase.id] = str(error)
-            reporter.message(f"Left out {clip.phrase.id}: {error}")
-    return stored, skipped
+    stored = []
+
+    def add(store: ExampleStore, clip: Clip) -> None:
+        store.add(measure(clip.load(), data.phone_set, settings, encoders))
+        stored.append(_Stored(clip, store, len(store) - 1))
+
+    return stored, read_clips(data, stores, add, deadline, reporter)
 
 
 def _set_up(

@@ -10,8 +10,9 @@ from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
 from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
 from svsmodel.settings import VoiceSettings
+from svsmodel.training.clips import Clip, TrainingData
 from svsmodel.training.learner import assist
-from svsmodel.training.run import Clip, IfExists, TrainingData, TrainingResult, train_voice
+from svsmodel.training.run import IfExists, TrainingResult, train_voice
 from svsmodel.training.team import joined
 from svsprep.api.voices import BUILT_IN_ENCODERS, load_vocoder
 from svsprep.core.audio import read_audio

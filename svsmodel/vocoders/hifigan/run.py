@@ -8,11 +8,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 
+from svsmodel.training.clips import TrainingData, read_clips
 from svsmodel.training.curves import Curves
-from svsmodel.training.run import IfExists, TrainingData, locked
+from svsmodel.training.run import IfExists, locked
 from svsmodel.vocoders.hifigan.folder import VocoderCard, VocoderFolder
 from svsmodel.vocoders.hifigan.segments import SegmentStore
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
@@ -55,25 +55,6 @@ def _carries_on(folder: VocoderFolder, card: VocoderCard, if_exists: IfExists) -
     return True
 
 
-def _fill(
-    stores: tuple[SegmentStore, SegmentStore], data: TrainingData, deadline: float, reporter: Reporter
-) -> dict[str, str]:
-    jobs = [(stores[0], clip) for clip in data.training] + [(stores[1], clip) for clip in data.validation]
-    skipped = {}
-    order = np.random.default_rng(0).permutation(len(jobs))
-    for done, index in enumerate(reporter.track("Reading clips", order, len(jobs))):
-        if len(stores[0]) and time.monotonic() > deadline:
-            reporter.message(f"There was time to read only {done} of {len(jobs)} clips. Give more --minutes.")
-            break
-        store, clip = jobs[index]
-        try:
-            store.add(clip.load())
-        except SvsprepError as error:
-            skipped[clip.phrase.id] = str(error)
-            reporter.message(f"Left out {clip.phrase.id}: {error}")
-    return skipped
-
-
 def _set_up(folder: VocoderFolder, card: VocoderCard, *, fresh: bool) -> None:
     for torn in folder.path.glob(".*.partial.safetensors"):  # a kill can leave a gigabyte
         torn.unlink()
@@ -100,7 +81,13 @@ def train_hifigan(
     with locked(path), tempfile.TemporaryFile(dir=path, prefix=".segments") as file:
         carries_on = _carries_on(folder, card, if_exists)
         training, validation = SegmentStore(file, settings), SegmentStore(file, settings)
-        skipped = _fill((training, validation), data, now + _READING_SHARE * (deadline - now), reporter)
+        skipped = read_clips(
+            data,
+            (training, validation),
+            lambda store, clip: store.add(clip.load()),
+            now + _READING_SHARE * (deadline - now),
+            reporter,
+        )
         if not len(training):
             raise SvsprepError("there is no clip to train on")
         if not len(validation):
