@@ -8,5 +8,7 @@ set_up dev
 cd "$root"
 "$bin/python" -m ruff check .
 "$bin/python" -m ruff format --check .
-"$bin/python" -m mypy
+"$bin/python" -m mypy &
+type_check=$!
 "$bin/python" -m pytest -q "$@"
+wait "$type_check"

@@ -13,14 +13,18 @@ from svsprep import api
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the launcher has been tried only on Linux")
 def test_two_processes_under_accelerate_learn_what_one_does_at_the_same_batch(toy_set, tmp_path):
-    config = tiny_config(tmp_path, 2, "denoiser_share = 0\nframes_per_pass = 80")
-    config.write_text(config.read_text().replace("hidden =", "dropout = 0, hidden ="))  # each process draws its own
+    config = tiny_config(tmp_path, 6, "denoiser_share = 0\nframes_per_pass = 80")
+    steady = (
+        config.read_text().replace("hidden =", "dropout = 0, hidden =").replace("[model]", "[model]\ntoken_noise = 0")
+    )
+    config.write_text(steady)  # since each process would draw its own noise
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2", f"--main_process_port={port}"]
     train = ["-m", "svsprep", "train", toy_set, "-o", tmp_path / "two", "--config", config, "--device=cpu", "--json"]
+    train += ["--steps=6"]  # with no clock, which would set the learning rate
     printed = subprocess.run([sys.executable, *launch, *train], stdout=subprocess.PIPE, check=True, timeout=300).stdout
-    alone = api.train(toy_set, tmp_path / "one", config=config, device="cpu")
+    alone = api.train(toy_set, tmp_path / "one", config=config, steps=6, device="cpu")
     assert json.loads(printed)["validation"] == pytest.approx(alone.validation, abs=1e-4)
     one, two = (read_tensors(tmp_path / name / "weights.safetensors")[0] for name in ("one", "two"))
     assert one["decoder.head.weight"].abs().max() > 0.005
