@@ -24,13 +24,14 @@ from svsmodel.data.examples import Batch, Example
 from svsmodel.data.features import measure
 from svsmodel.data.store import ExampleStore
 from svsmodel.devices import choose_device
-from svsmodel.presets import PRESETS, changed, read_config
+from svsmodel.presets import PRESETS
 from svsmodel.pretrained.encoders import Encoders
 from svsmodel.score import Score
 from svsmodel.singer import Singer
 from svsmodel.training.learner import DECODER, DENOISER, Learner
 from svsmodel.training.team import Team
 from svsprep.api.training import read_clip
+from svsprep.core.settings import changed, read_config
 from svsprep.formats.dataset import read_dataset
 
 

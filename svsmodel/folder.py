@@ -11,12 +11,11 @@ from safetensors.torch import save
 from torch import Tensor
 
 from svsmodel.acoustic.model import DiffSinger
-from svsmodel.presets import describe_faults
 from svsmodel.settings import VoiceSettings
 from svsmodel.singer import Singer
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import read_text, replacing, write_text
-from svsprep.core.settings import AnySettings, Settings
+from svsprep.core.settings import AnySettings, Settings, describe_faults
 
 FORMAT_VERSION = 1
 

@@ -1,12 +1,4 @@
-"""Named settings, and a user's changes to them."""
-
-import json
-import tomllib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
+"""Named settings."""
 
 from svsmodel.settings import (
     AdditionSettings,
@@ -18,10 +10,9 @@ from svsmodel.settings import (
     TrainingSettings,
     VoiceSettings,
 )
-from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.files import read_text
+from svsprep.core.errors import SvsprepError
 from svsprep.core.mel import MelSettings
-from svsprep.core.settings import AnySettings
+from svsprep.core.settings import changed
 
 DEFAULT_PRESET = "laptop"
 _LAPTOP = VoiceSettings(
@@ -71,30 +62,6 @@ _STUDIO = {
 }
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if nested else value
-    return merged
-
-
-def describe_faults(error: ValidationError) -> str:
-    faults = []
-    for fault in error.errors():
-        cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-        faults.append(f"{'.'.join(map(str, fault['loc']))}: {cause}".removeprefix(": "))
-    return "; ".join(faults)
-
-
-def changed(settings: AnySettings, changes: Mapping[str, Any], source: Path | str) -> AnySettings:
-    """`changes` nests as the settings do, and names only what differs. Errors are laid at `source`."""
-    try:
-        return type(settings).model_validate(_merged(settings.model_dump(), changes))
-    except ValidationError as error:
-        raise InputError(source, describe_faults(error)) from None
-
-
 PRESETS = {
     "laptop": _LAPTOP,
     "studio": changed(_LAPTOP, _STUDIO, "studio"),
@@ -113,15 +80,3 @@ def preset_settings(name: str) -> VoiceSettings:
     if name not in PRESETS:
         raise SvsprepError(f"there is no preset {name!r}; choose from {', '.join(PRESETS)}")
     return PRESETS[name]
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """TOML, or JSON if the suffix says so."""
-    is_json = path.suffix.lower() == ".json"
-    try:
-        changes = (json.loads if is_json else tomllib.loads)(read_text(path))
-    except ValueError as error:
-        raise InputError(path, f"is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
-    if not isinstance(changes, dict):
-        raise InputError(path, "must hold a table of settings")
-    return changes

@@ -14,8 +14,8 @@ from joblib import Parallel, delayed
 from recipes.singers.clip_set import ClipSet, read_clip_set
 from recipes.singers.separators import NETWORKS, gains, separate_unheard
 from svsmodel.devices import choose_device
-from svsmodel.presets import changed, read_config
 from svsprep.core.files import replacing, write_text
+from svsprep.core.settings import changed, read_config
 from svsprep.learning.loop import LoopSettings
 from svsprep.separate import load_separator
 from svsprep.separate.networks import SeparatorSettings

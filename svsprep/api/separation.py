@@ -9,12 +9,11 @@ import numpy as np
 import torch
 
 from svsmodel.devices import choose_device
-from svsmodel.presets import changed, read_config
 from svsprep.core.audio import Audio, read_audio, read_recording, write_audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.f0 import padded_slice
 from svsprep.core.progress import SILENT, Reporter
-from svsprep.core.settings import AnySettings
+from svsprep.core.settings import configured
 from svsprep.formats.tables import write_segments
 from svsprep.learning.store import check_vacant
 from svsprep.separate import Stems, cancel_backing, load_separator, vocal_stretches
@@ -124,7 +123,7 @@ def train_separator(
     reporter: Reporter = SILENT,
 ) -> int:
     """Train on a folder of vocals and backings, and return the number of steps."""
-    settings = settings_from(SeparatorSettings(), config, steps, minutes, network=network)
+    settings = configured(SeparatorSettings(), config, steps, minutes, network=network)
     voices, backings = _find_stems(stems, reporter)
     check_vacant(output, overwrite)
     torch.manual_seed(0)
@@ -153,13 +152,3 @@ def _find_stems(folder: Path, reporter: Reporter) -> tuple[list[Path], list[list
     if not (voices and backings):
         raise InputError(folder, "needs vocals and backings: voice/ and backing/, or SONG.vocals and SONG.backing")
     return voices, [list(parts.values()) for parts in backings.values()]
-
-
-def settings_from(
-    defaults: AnySettings, config: Path | None, steps: int | None, minutes: float | None, **options: object
-) -> AnySettings:
-    """The options that were given win over the config file."""
-    settings = changed(defaults, read_config(config), config) if config else defaults
-    training = {name: value for name, value in (("steps", steps), ("minutes", minutes)) if value is not None}
-    given = {name: value for name, value in options.items() if value is not None}
-    return changed(settings, given | {"training": training}, "the options")

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from svsmodel.devices import choose_device
-from svsprep.api.separation import settings_from
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.settings import configured
 from svsprep.learning.store import check_vacant, save_model
 from svsprep.separate import vocal_stretches
 from svsprep.singers import fingerprint, load_embedder
@@ -50,7 +50,7 @@ def train_singers(
     reporter: Reporter = SILENT,
 ) -> int:
     """Train on recordings named SINGER/SONG or SINGER_SONG, and return the number of steps."""
-    settings = settings_from(SingerSettings(), config, steps, minutes, system=system, loss=loss, front_end=front_end)
+    settings = configured(SingerSettings(), config, steps, minutes, system=system, loss=loss, front_end=front_end)
     takes = find_takes(folder, named=settings.loss != "self-supervised" and settings.system != "ivector")
     check_vacant(output, overwrite)
     torch.manual_seed(0)

@@ -8,7 +8,7 @@ from pathlib import Path
 from svsmodel.data.features import Recording
 from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
-from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
+from svsmodel.presets import DEFAULT_PRESET, preset_settings
 from svsmodel.settings import VoiceSettings
 from svsmodel.training.clips import Clip, TrainingData
 from svsmodel.training.learner import assist
@@ -20,6 +20,7 @@ from svsprep.core.errors import SvsprepError
 from svsprep.core.files import read_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.settings import configured
 from svsprep.formats.dataset import Dataset, DatasetClip, read_dataset
 from svsprep.formats.tables import read_pitch
 from svsprep.text.language import load_language
@@ -82,14 +83,7 @@ def train(
     started = time.monotonic() if started is None else started
     if resume and overwrite:
         raise SvsprepError("choose either --resume or --overwrite")
-    settings = _settings(VoiceFolder(voice), preset, parent, overwrite)
-    if config is not None:
-        settings = changed(settings, read_config(config), config)
-    if steps is not None:
-        settings = changed(settings, {"training": {"steps": steps, "minutes": None}}, "--steps")
-    for name, value in (("minutes", minutes), ("seed", seed)):
-        if value is not None:
-            settings = changed(settings, {"training": {name: value}}, f"--{name}")
+    settings = configured(_settings(VoiceFolder(voice), preset, parent, overwrite), config, steps, minutes, seed)
     if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
     with joined(choose_device(device)) as team:
         if team.rank:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
-from svsmodel.presets import DEFAULT_PRESET, changed, preset_settings, read_config
+from svsmodel.presets import DEFAULT_PRESET, preset_settings
 from svsmodel.training.run import IfExists
 from svsmodel.vocoders.hifigan.folder import VocoderFolder
 from svsmodel.vocoders.hifigan.run import VocoderResult, train_hifigan
@@ -13,6 +13,7 @@ from svsmodel.vocoders.hifigan.settings import VocoderSettings
 from svsprep.api.training import built_in_phone_sets, training_data
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.settings import configured, read_config
 from svsprep.formats.dataset import read_dataset
 from svsprep.work.reopening import apply_corrections
 
@@ -53,18 +54,9 @@ def train_vocoder(
     if resume and overwrite:
         raise SvsprepError("choose either --resume or --overwrite")
     settings = _settings(VocoderFolder(vocoder), preset, voice, overwrite)
-    if config is not None:
-        changes = read_config(config)
-        if "mel" in changes:
-            raise InputError(config, "may not set the mel, which comes from --preset or --voice")
-        settings = changed(settings, changes, config)
-    if steps is not None:
-        settings = changed(settings, {"training": {"steps": steps, "minutes": None}}, "--steps")
-    if source is not None:
-        settings = changed(settings, {"generator": {"source": source}}, "--source")
-    for name, value in (("minutes", minutes), ("seed", seed)):
-        if value is not None:
-            settings = changed(settings, {"training": {name: value}}, f"--{name}")
+    if config is not None and "mel" in read_config(config):
+        raise InputError(config, "may not set the mel, which comes from --preset or --voice")
+    settings = configured(settings, config, steps, minutes, seed, generator={"source": source} if source else None)
     chosen_device = choose_device(device)
     apply_corrections(data, reporter)
     clips = training_data(read_dataset(data, built_in_phone_sets()))

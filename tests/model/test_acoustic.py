@@ -10,9 +10,10 @@ from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch
 from svsmodel.data.features import Recording, measure
 from svsmodel.data.store import ExampleStore
-from svsmodel.presets import PRESETS, changed
+from svsmodel.presets import PRESETS
 from svsmodel.singer import Singer
 from svsprep.core.precision import has_fast_bf16
+from svsprep.core.settings import changed
 from svsprep.text.sounds import PHONE_SET
 
 CPU = torch.device("cpu")

@@ -19,11 +19,12 @@ from svsmodel.data.features import Recording, measure
 from svsmodel.envelope import log_envelope
 from svsmodel.harmonics import harmonic_template
 from svsmodel.losses import concordance, pitch_loss, style_loss
-from svsmodel.presets import PRESETS, changed
+from svsmodel.presets import PRESETS
 from svsmodel.singer import Singer
 from svsmodel.training.objectives import decoder_losses, denoiser_losses, duration_losses
 from svsprep.core.errors import InputError
 from svsprep.core.records import Note
+from svsprep.core.settings import changed
 from svsprep.text.sounds import PHONE_SET
 
 CPU = torch.device("cpu")

@@ -7,7 +7,7 @@ import transformers
 from encoders import change_json, save_indic_bert, save_mert, save_tiny_encoder, save_xphonebert
 from phrases import timed_word
 
-from svsmodel.presets import PRESETS, changed
+from svsmodel.presets import PRESETS
 from svsmodel.pretrained.encoders import Encoders
 from svsmodel.pretrained.text import PhoneEncoder, WordEncoder
 from svsmodel.score import Score
@@ -15,6 +15,7 @@ from svsmodel.settings import Pretrained
 from svsprep.core.audio import Audio
 from svsprep.core.errors import SvsprepError
 from svsprep.core.records import Note, Phrase
+from svsprep.core.settings import changed
 from svsprep.core.speech_encoder import SpeechEncoder
 from svsprep.text.sounds import PHONE_SET
 

@@ -9,11 +9,11 @@ import torch
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 from torch import Tensor
 
-from svsmodel.presets import describe_faults, read_config
 from svsmodel.vocoders.hifigan.generator import Generator
 from svsmodel.vocoders.hifigan.settings import GeneratorSettings, VocoderSettings
 from svsprep.core.errors import InputError
 from svsprep.core.mel import MelSettings
+from svsprep.core.settings import describe_faults, read_config
 
 CONFIG = "config.json"
 _CHECKPOINT_NAME = re.compile(r"g_\d+|generator(_v\d+)?|model|[^.].*\.(ckpt|pth?)", re.IGNORECASE)
