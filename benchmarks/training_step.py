@@ -20,9 +20,10 @@ import torch
 
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.critics.pair import Critics
-from svsmodel.data.examples import Batch, Example
+from svsmodel.data.examples import Batch
 from svsmodel.data.features import measure
 from svsmodel.data.store import ExampleStore
+from svsmodel.data.tables import cached_tables
 from svsmodel.devices import choose_device
 from svsmodel.presets import PRESETS
 from svsmodel.pretrained.encoders import Encoders
@@ -77,25 +78,28 @@ def main() -> None:
         for recording, score in zip(recordings, scores, strict=True):
             encoders.of_text(score, [word.text for word in recording.phrase.words], dataset.phone_set)
 
-    def priors(index: int, example: Example) -> np.ndarray:
-        return encoders.of_audio(recordings[index].audio, np.arange(len(example.frames)) * settings.mel.frame_s)
+    priors: list[np.ndarray] = []
 
     def embed_audio() -> None:
-        for index in range(len(store)):
-            store.add_priors(index, lambda example, index=index: priors(index, example))
+        priors[:] = (
+            encoders.of_audio(recording.audio, np.arange(len(example.frames)) * settings.mel.frame_s)
+            for recording, example in zip(recordings, examples, strict=True)
+        )
 
     def step_seconds(stage, kind: type[Critics], chosen) -> float:
         model, critics = DiffSinger(chosen, singer).to(device), kind(chosen).to(device).frozen()
         learner = Learner(model, critics, stage, chosen.training, Team(device))
         return seconds(lambda: learner.step(store.draw(len(store), random, 0), 1e-4, lambda: False), arguments.steps)
 
-    with tempfile.TemporaryFile() as file:
-        store = ExampleStore(file, settings)
-        for example in examples:
-            store.add(example)
+    with tempfile.TemporaryDirectory() as folder:
+        store = ExampleStore(settings)
+        for index, example in enumerate(examples):
+            store.add(cached_tables(Path(folder), index, vars(example).values))
         frozen = seconds(embed_text, 1)
         for stage in (DECODER, DENOISER):
-            frozen += seconds(embed_audio, 1) if stage is DENOISER else 0
+            if stage is DENOISER:
+                frozen += seconds(embed_audio, 1)
+                store.set_priors(cached_tables(Path(folder), "priors", lambda: priors))
             ours, padded = step_seconds(stage, Critics, settings), step_seconds(stage, WholeClipCritics, literal)
             row = {"ours_s": ours, "padded_s": padded, "frozen_features_s": frozen, "ratio": (padded + frozen) / ours}
             print(stage.name, json.dumps({name: round(value, 3) for name, value in row.items()}), flush=True)

@@ -14,13 +14,13 @@ set_up hub
 # Status 1 means that some songs or clips were left out, and the rest was done.
 svsprep() { "$bin/python" -m svsprep "$@" || [ $? -eq 1 ]; }
 
+finished() { { [ -f "$1/weights.safetensors" ] || [ -f "$1/generator.safetensors" ]; } && [ ! -f "$1/checkpoint.safetensors" ]; }
+
 once() {
     name=$1
     shift
-    [ ! -f "$out/.$name.done" ] || return 0
-    svsprep "$@" -o "$out/$name"
-    [ ! -f "$out/$name/checkpoint.safetensors" ] || exit 1  # it stopped early
-    touch "$out/.$name.done"
+    finished "$out/$name" || svsprep "$@" -o "$out/$name"
+    finished "$out/$name" || exit 1  # it stopped early
 }
 
 svsprep prepare "$songs" -o "$out/work" --pitch praat --notes paper

@@ -1,15 +1,12 @@
 """A long phrase is sung in passages, so that a whole song costs no more than its lines do."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from svsprep.core.records import Phrase, Span, Syllable, overlapping
+from svsprep.core.records import Phrase, Span, Syllable
 
 _MARGIN_S = 0.4  # of each rest goes to the network, and what lies beyond is silent
 _FADE_S = 0.05
@@ -25,10 +22,7 @@ def passages(phrase: Phrase, frame_s: float) -> Iterator[Phrase]:
             spans.append([phrase.start + frame * frame_s, 0.0])
         spans[-1][1] = min(end + _MARGIN_S, phrase.end)
     for start, end in spans:
-        first = bisect_right(phrase.words, start, key=attrgetter("end"))
-        words = phrase.words[first : bisect_left(phrase.words, end, key=attrgetter("start"))]
-        near = replace(phrase, words=words, notes=phrase.notes[overlapping(phrase.notes, Span(start, end))])
-        if (passage := near.cut(phrase.id, start, end)).words:  # cutting the whole song each time would be quadratic
+        if (passage := phrase.cut(phrase.id, start, end)).words:
             yield passage
 
 

@@ -129,14 +129,10 @@ class CriticSettings(Settings):
 class TrainingSettings(Settings):
     steps: NonNegativeInt = 200_000  # 0 gives an untrained voice, as a baseline
     minutes: PositiveFloat | None = None
-    denoiser_share: Annotated[float, Field(ge=0, le=1)] = (
-        0.5  # of the steps or the time; the decoder has the rest, and goes first
-    )
+    denoiser_share: Annotated[float, Field(ge=0, le=1)] = 0.5  # of the steps or the time; the decoder goes first
     batch_size: PositiveInt = 48
     crop_frames: NonNegativeInt = 0  # 0 trains on whole clips
-    frames_per_pass: PositiveInt | None = (
-        None  # a larger batch is split, to bound memory; by default, to fit the device
-    )
+    frames_per_pass: PositiveInt | None = None  # a larger batch is split; by default, to fit the device's memory
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 0.01
     averaging: Share = 0.0  # decay of the moving average of the weights

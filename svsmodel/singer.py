@@ -32,18 +32,19 @@ class Singer(Settings):
     high: float
     vibrato: Vibrato = Vibrato()
     mean_mel: tuple[float, ...]
-    pronunciations: dict[str, tuple[tuple[str, ...], ...]] = Field(
-        default_factory=dict
-    )  # of each word, the most sung first
+    pronunciations: dict[str, tuple[tuple[str, ...], ...]] = Field(default_factory=dict)  # the most sung first
+
+    @staticmethod
+    def heard_in(examples: Iterable[Example], phone_set: PhoneSet) -> dict[str, int]:
+        labels = vocabulary(phone_set)
+        return Counter(labels[phone] for one in examples for phone in one.tokens["phone"][~one.tokens["slur"]])
 
     @classmethod
     def of(cls, examples: Iterable[Example], phone_set: PhoneSet, frame_s: float) -> Self:
-        labels = vocabulary(phone_set)
-        heard: Counter[str] = Counter()
+        """`examples` is read twice."""
         notes, durations, mels, held = [], [], [], []
         for example in examples:
             tokens = example.tokens
-            heard.update(labels[phone] for phone in tokens["phone"][~tokens["slur"]])
             notes.append(tokens["note"])
             durations.append(tokens["duration"] * (tokens["note"] > 0))
             sung = tokens["note"][example.frames["token"]] > 0
@@ -53,10 +54,8 @@ class Singer(Settings):
         weights = np.concatenate(durations)
         low, high = np.quantile(np.concatenate(notes), [0.01, 0.99], weights=weights, method="inverted_cdf")
         mean_mel = tuple(np.mean(mels, axis=0).round(3).tolist())
-        vibrato = Vibrato.of(held, frame_s)
-        return cls(
-            phones=dict(phone_set.ipa), heard=dict(heard), low=low, high=high, vibrato=vibrato, mean_mel=mean_mel
-        )
+        heard, vibrato = cls.heard_in(examples, phone_set), Vibrato.of(held, frame_s)
+        return cls(phones=dict(phone_set.ipa), heard=heard, low=low, high=high, vibrato=vibrato, mean_mel=mean_mel)
 
     @property
     def phone_set(self) -> PhoneSet:

@@ -21,13 +21,11 @@ from svsmodel.passages import faded, passages
 from svsmodel.pretrained.encoders import NO_ENCODERS, BuiltInEncoders, Encoders
 from svsmodel.scale import MEL_FLOOR, to_nepers
 from svsmodel.score import Score, vocabulary
-from svsmodel.vocoders import Vocoder
-from svsmodel.vocoders.source_filter import SourceFilterVocoder
+from svsmodel.vocoders import Vocoder, fitting_vocoder
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import to_frames
-from svsprep.core.mel import MelSettings
 from svsprep.core.records import BREATH, SILENCE, Phrase
 
 _LONGEST_PHRASE_S = 3600
@@ -69,21 +67,6 @@ class Rendering:
 class Performance:
     audio: Audio
     rendering: Rendering
-
-
-def fitting_vocoder(vocoder: Vocoder | None, mel: MelSettings) -> Vocoder:
-    """The source-filter one if none is given."""
-    if vocoder is None:
-        return SourceFilterVocoder(mel)
-    if differing := [
-        f"{key} {theirs:g} against {ours:g}"
-        for (key, theirs), (_, ours) in zip(vocoder.mel, mel, strict=True)
-        if theirs != ours
-    ]:
-        raise SvsprepError(
-            f"the vocoder's mel is not the voice's ({', '.join(differing)}); `svsprep train-vocoder` makes one that is"
-        )
-    return vocoder
 
 
 class Voice:
@@ -191,8 +174,8 @@ class Voice:
         if steps and model.diffusion.trained_steps:
             priors = batch.priors
             if self.encoders.audio:
-                heard = self.vocoder(to_nepers(mel[0].clamp(-1, 1)).cpu(), pitch[0].cpu(), voiced[0].cpu(), generator)
-                priors = torch.from_numpy(self.encoders.of_audio(heard, np.arange(len(curve)) * frame_s))[None].to(mel)
+                heard = self.vocode(mel, pitch, voiced, generator)
+                priors = torch.from_numpy(self.priors(heard, len(curve)))[None].to(mel)
             mel = model.refine(condition, priors, mel, mask, options.boundary, steps, generator)
         if self.settings.model.contrast:
             mel = torch.where(batch.sung[..., None], model.contrast(mel, pitch, voiced), mel)
@@ -202,6 +185,13 @@ class Voice:
             hush = (2 * gaussian_filter1d(resting, _REST_FADE_S / frame_s, mode="nearest") - 1).clip(0) * resting
             log_mel += torch.from_numpy(hush)[:, None] * float(np.log(_REST_GAIN))
         return Rendering(log_mel, pitch[0].cpu(), voiced[0].cpu())
+
+    def vocode(self, mel: Tensor, pitch: Tensor, voiced: Tensor, generator: torch.Generator) -> Audio:
+        """A batch of one, as the decoder gives it."""
+        return self.vocoder(to_nepers(mel[0].clamp(-1, 1)).cpu(), pitch[0].cpu(), voiced[0].cpu(), generator)
+
+    def priors(self, heard: Audio, frames: int) -> NDArray[np.float16]:
+        return self.encoders.of_audio(heard, np.arange(frames) * self.settings.mel.frame_s)
 
     def _read(self, score: Score, text: NDArray[np.float16]) -> tuple[Melody, Batch]:
         mel = self.settings.mel

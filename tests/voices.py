@@ -28,6 +28,16 @@ learning_rate = 0.02
 validation_frames = 400
 precision = "fp32"
 """
+TINY_VOCODER = """
+generator = {channels = 32, block = 2, block_kernels = [3], block_dilations = [[1]]}
+discriminator = {channels = 32, periods = [2], scales = 0}
+[training]
+batch_size = 2
+segment_s = 0.1
+learning_rate = 0.01
+validation_segments = 1
+precision = "fp32"
+"""
 
 
 def tune(id, syllables, lead=0.3):

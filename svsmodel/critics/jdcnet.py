@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from svsmodel.folder import read_tensors
+from svsmodel.storage import read_tensors
 from svsprep.core.errors import InputError
 
 _HZ_PER_UNIT = 100.0  # an output in Hz would take thousands of steps to grow that large

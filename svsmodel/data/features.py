@@ -57,14 +57,17 @@ def without_steady_noise(mel: NDArray[np.float32], silent: NDArray[np.bool_], fr
     return mel * np.maximum(level**2 / (level**2 + noise**2), _LEAST_GAIN)  # subtraction would leave speckles to learn
 
 
+def check_length(seconds: float) -> None:
+    if round(seconds) > _LONGEST_CLIP_S:
+        raise UnusableClip(f"it is longer than the limit of {_LONGEST_CLIP_S} s")
+
+
 def check_recording(recording: Recording) -> None:
     phrase, audio = recording.phrase, recording.audio
     if not phrase.notes or not phrase.words:
         raise UnusableClip("it has no sung notes")
     if phrase.unwritten:
         raise UnusableClip("it has singing with no words")
-    if phrase.duration > _LONGEST_CLIP_S:
-        raise UnusableClip(f"it is longer than {_LONGEST_CLIP_S} s")
     if abs(audio.duration - phrase.duration) > _LENGTH_TOLERANCE_S:
         raise UnusableClip(f"its audio lasts {audio.duration:.2f} s and its labels {phrase.duration:.2f} s")
     if not np.isfinite(audio.samples).all():

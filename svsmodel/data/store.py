@@ -1,90 +1,71 @@
-"""Examples that lie on disk, so that memory does not grow with the hours of singing."""
+"""Drawing batches from examples that lie on disk."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svsmodel.data.examples import Example
+from svsmodel.data.tables import Table
 from svsmodel.settings import VoiceSettings
 
 
 @dataclass(frozen=True)
-class _Table:
-    offset: int
-    rows: int
-    row_shape: tuple[int, ...]
-    dtype: np.dtype
-
-
-@dataclass(frozen=True)
 class _Entry:
-    tokens: _Table
-    text: _Table
-    frames: _Table
-    priors: _Table
+    tokens: Table
+    text: Table
+    frames: Table
+    priors: Table
     sung: tuple[int, int]  # the frames from its first phone to its last
 
 
 class ExampleStore:
-    """Stores may share one `file`."""
-
-    def __init__(self, file: IO[bytes], settings: VoiceSettings) -> None:
-        self._file = file
+    def __init__(self, settings: VoiceSettings) -> None:
         stacks = (settings.model.encoder, settings.model.duration)
         self._context = None if any(stack.heads for stack in stacks) else sum(stack.reach for stack in stacks)
         self._entries: list[_Entry] = []
+        self._shares = np.zeros(0)  # of the sung frames, up to each entry's last
 
     def __len__(self) -> int:
         return len(self._entries)
 
+    def __getitem__(self, index: int) -> Example:
+        entry = self._entries[index]
+        return Example(entry.tokens.read(), entry.text.read(), entry.frames.read(), entry.priors.read())
+
     def __iter__(self) -> Iterator[Example]:
-        return map(self._whole, self._entries)
+        return (self[index] for index in range(len(self)))
 
     @property
     def frames(self) -> int:
-        return sum(entry.frames.rows for entry in self._entries)
+        return sum(len(entry.frames) for entry in self._entries)
 
-    def add(self, example: Example) -> None:
-        sung = np.flatnonzero(example.tokens["note"][example.frames["token"]])
-        span = (int(sung[0]), int(sung[-1]) + 1) if len(sung) else (0, len(example.frames))
-        tokens, text, frames, priors = map(self._write, (example.tokens, example.text, example.frames, example.priors))
+    def add(self, tables: Sequence[Table]) -> None:
+        """One for each of an example's fields."""
+        tokens, text, frames, priors = tables
+        sung = np.flatnonzero(tokens.read()["note"][frames.read()["token"]])
+        span = (int(sung[0]), int(sung[-1]) + 1) if len(sung) else (0, len(frames))
         self._entries.append(_Entry(tokens, text, frames, priors, span))
 
-    def add_priors(self, index: int, measure: Callable[[Example], NDArray[np.float16]]) -> None:
-        entry = self._entries[index]
-        self._entries[index] = replace(entry, priors=self._write(measure(self._whole(entry))))
+    def set_priors(self, priors: Sequence[Table]) -> None:
+        """For the first so many examples. The rest are dropped."""
+        self._entries = [replace(entry, priors=table) for entry, table in zip(self._entries, priors, strict=False)]
 
     def draw(self, count: int, random: np.random.Generator, crop: int) -> list[Example]:
         """Whole clips if `crop` is 0, or else crops that favour no sung frame and waste few on long silences."""
         if not crop:
-            return [self._whole(self._entries[index]) for index in random.permutation(len(self))[:count]]
-        lengths = np.array([entry.sung[1] - entry.sung[0] for entry in self._entries])
-        chosen = (self._entries[index] for index in random.choice(len(self), count, p=lengths / lengths.sum()))
+            return [self[index] for index in random.permutation(len(self))[:count]]
+        if len(self._shares) != len(self):
+            ends = np.cumsum([entry.sung[1] - entry.sung[0] for entry in self._entries])
+            self._shares = ends / ends[-1]
+        chosen = (self._entries[index] for index in self._shares.searchsorted(random.random(count), "right"))
         return [self._cropped(entry, int(random.integers(*entry.sung)), crop) for entry in chosen]
-
-    def _whole(self, entry: _Entry) -> Example:
-        return Example(*map(self._read, (entry.tokens, entry.text, entry.frames, entry.priors)))
 
     def _cropped(self, entry: _Entry, centre: int, crop: int) -> Example:
         """With the neighbouring tokens that the encoder would see in the whole clip."""
-        start = max(0, min(centre - crop // 2, entry.frames.rows - crop))
-        frames, priors = (self._read(table, start, start + crop) for table in (entry.frames, entry.priors))
-        context = entry.tokens.rows if self._context is None else self._context
+        start = max(0, min(centre - crop // 2, len(entry.frames) - crop))
+        frames, priors = (table.read(start, start + crop) for table in (entry.frames, entry.priors))
+        context = len(entry.tokens) if self._context is None else self._context
         first, stop = max(0, frames["token"][0] - context), frames["token"][-1] + context + 1
         frames["token"] -= first
-        return Example(self._read(entry.tokens, first, stop), self._read(entry.text, first, stop), frames, priors)
-
-    def _write(self, rows: NDArray) -> _Table:
-        offset = self._file.seek(0, 2)
-        self._file.write(rows.tobytes())
-        return _Table(offset, len(rows), rows.shape[1:], rows.dtype)
-
-    def _read(self, table: _Table, start: int = 0, stop: int | None = None) -> NDArray:
-        rows = np.empty((len(range(table.rows)[start:stop]), *table.row_shape), table.dtype)
-        if rows.size:
-            self._file.seek(table.offset + start * rows[:1].nbytes)
-            self._file.readinto(rows.reshape(-1).view(np.uint8))  # type: ignore[attr-defined]
-        return rows
+        return Example(entry.tokens.read(first, stop), entry.text.read(first, stop), frames, priors)

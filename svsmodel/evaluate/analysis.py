@@ -8,7 +8,7 @@ import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 
-from svsmodel.evaluate.envelope import mel_cepstra
+from svsmodel.evaluate.cepstra import mel_cepstra
 from svsmodel.evaluate.pulses import Pulses, find_pulses
 from svsmodel.scale import MEL_FLOOR, to_units
 from svsprep.core.audio import Audio

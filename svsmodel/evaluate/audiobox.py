@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from svsmodel.folder import read_tensors
+from svsmodel.storage import read_tensors
 from svsprep.core.audio import Audio
 from svsprep.core.files import read_text
 from svsprep.core.hub import loading

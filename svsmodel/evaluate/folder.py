@@ -1,11 +1,14 @@
 """The folder that an evaluation writes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 import numpy as np
 
+from svsmodel.output import claimed
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError
 from svsprep.core.files import write_text
@@ -38,18 +41,28 @@ class EvaluationFolder:
     def listening_key(self) -> Path:
         return self.path / "listening-key.json"
 
-    def check_free(self, overwrite: bool) -> None:
-        if self.results.is_file():
-            if not overwrite:
-                raise InputError(self.path, "holds an earlier evaluation; name another folder, or add --overwrite")
-        elif self.path.is_file() or any(self.path.glob("[!.]*")):
-            raise InputError(self.path, "is in use, and is not an evaluation; name a new folder")
+    @property
+    def _unfinished(self) -> Path:
+        return self.path / ".unfinished"
 
-    def clear(self) -> None:
+    @contextmanager
+    def claimed(self, overwrite: bool) -> Iterator[None]:
+        """What a killed run left is no evaluation yet, and is replaced without asking."""
+        inner = [self.path / "audio", self.path / "figures", self.listening, self.listening / "audio"]
+        with claimed(self.path, "evaluation", [self.results, self._unfinished], inner):
+            if self.results.is_file() and not (overwrite or self._unfinished.is_file()):
+                raise InputError(self.path, "holds an earlier evaluation; name another folder, or add --overwrite")
+            yield
+
+    @contextmanager
+    def rewritten(self) -> Iterator[None]:
         """Removes only what an evaluation writes, so that ratings saved here are kept."""
-        ours = ("audio/*.flac", "figures/*.png", "listening/audio/*.flac", "listening/index.html")
+        self._unfinished.touch()
+        ours = ("audio/row*.flac", "figures/*.png", "listening/audio/s*.flac", "listening/index.html")
         for path in (*(path for pattern in ours for path in self.path.glob(pattern)), self.page, self.listening_key):
             path.unlink(missing_ok=True)
+        yield
+        self._unfinished.unlink()
 
 
 def playable(audio: Audio) -> Audio:

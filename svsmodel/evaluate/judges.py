@@ -1,6 +1,6 @@
 """The measures that need a pretrained model. Any of them may be missing, and then says why."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,11 +27,16 @@ class Judges:
 
 
 class Panel:
-    """Judges that have heard the real clips."""
+    """Judges that remember the real clips."""
 
-    def __init__(self, judges: Judges, real: Sequence[Take]) -> None:
+    def __init__(self, judges: Judges) -> None:
         self.judges = judges
-        self._speakers = {take.id: judges.speaker(take.audio) for take in real} if judges.speaker else {}
+        self._speakers: dict[str, Vector] = {}
+
+    def score_real(self, take: Take) -> Scores:
+        if self.judges.speaker:
+            self._speakers[take.id] = self.judges.speaker(take.audio)
+        return self._aesthetics(take)
 
     def score_sung(self, take: Take) -> Scores:
         scores = self._aesthetics(take)
@@ -39,12 +44,14 @@ class Panel:
             scores["speaker_cosine"] = cosine(self._speakers[take.id], self.judges.speaker(take.audio))
         return scores
 
-    def score_real(self, take: Take) -> Scores:
-        """Its cosine is with the singer's other clips."""
-        scores = self._aesthetics(take)
-        if others := [vector for id, vector in self._speakers.items() if id != take.id]:
-            scores["speaker_cosine"] = float(np.mean([cosine(self._speakers[take.id], other) for other in others]))
-        return scores
+    def score_own_singer(self) -> dict[str, Scores]:
+        """The ceiling: each real clip's mean cosine with all the others."""
+        if len(self._speakers) < 2:
+            return {}
+        vectors = np.array(list(self._speakers.values()), np.float64)
+        units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-20)
+        means = (units * (units.sum(axis=0) - units)).sum(axis=1) / (len(units) - 1)
+        return {id: {"speaker_cosine": float(mean)} for id, mean in zip(self._speakers, means, strict=True)}
 
     def score_other_singer(self) -> dict[str, Scores]:
         """The floor: each real clip's cosine with somebody else."""

@@ -8,16 +8,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Self
 
-from pydantic import ValidationError
-
 from svsmodel.evaluate.folder import EvaluationFolder, playable, write_html
 from svsmodel.evaluate.intervals import Estimate
 from svsmodel.evaluate.results import FORMAT_VERSION, RECORDING
 from svsmodel.evaluate.run import Examples
 from svsmodel.evaluate.tables import Table, markdown
+from svsmodel.storage import read_card
 from svsprep.core.audio import write_audio
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.settings import Settings
 
 SCALE = {1: "Bad", 2: "Poor", 3: "Fair", 4: "Good", 5: "Excellent"}
@@ -35,13 +34,7 @@ class Key(Settings):
         path = folder.listening_key
         if not path.is_file():
             raise InputError(folder.path, f"has no {path.name}; `svsprep evaluate` writes one")
-        try:
-            key = cls.model_validate_json(read_text(path))
-        except ValidationError:
-            raise InputError(path, "is damaged, or is from a newer svsprep") from None
-        if key.version > FORMAT_VERSION:
-            raise InputError(path, f"has format {key.version}, from a newer svsprep; upgrade to use it")
-        return key
+        return read_card(path, cls)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from itertools import chain
+from typing import TypeVar
 
 import joblib
 import numpy as np
@@ -13,7 +14,7 @@ from svsmodel.evaluate.measures import Scores
 from svsmodel.evaluate.plan import Clip, Plan, System
 from svsmodel.evaluate.results import OTHER_SINGER, RECORDING, Evaluation, Row
 from svsmodel.evaluate.sweeps import find_sweeps
-from svsmodel.evaluate.takes import Reference, Take, analyse_clip, sing_clips
+from svsmodel.evaluate.takes import Reference, Take, analyse_clip, real_take, sing_clips
 from svsprep.core.errors import SvsprepError
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.records import Phrase
@@ -21,7 +22,7 @@ from svsprep.core.records import Phrase
 T = TypeVar("T")
 
 _TAKES_FOR_EACH_WORKER = 8  # with fewer, starting a worker takes longer than its share
-_MOST_CLIPS_IN_A_TASK = 64  # a task's audio is held in memory
+_MOST_CLIPS_IN_A_TASK, _MOST_CLIPS_AHEAD = 64, 256  # their audio is held in memory
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,15 @@ def evenly(items: Sequence[T], count: int) -> list[T]:
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(count, len(items)))]
 
 
-def _in_parallel(function: Callable[..., T], tasks: Sequence[tuple], jobs: int, ordered: bool) -> Iterator[T]:
-    """The workers start at once, and not when the first result is asked for."""
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        parallel = joblib.Parallel(jobs, return_as="generator" if ordered else "generator_unordered", batch_size=1)
-    return parallel(joblib.delayed(function)(*task) for task in tasks)
+def _in_parallel(function: Callable[..., T], tasks: Sequence[tuple], jobs: int, at_once: int) -> Iterator[T]:
+    """The workers start before the first result is asked for, and never get more than `at_once` results ahead."""
 
+    def start(first: int) -> Iterator[T]:
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
+        return parallel(joblib.delayed(function)(*task) for task in tasks[first : first + at_once])
 
-def _read_clips(clips: Sequence[Clip], plan: Plan, jobs: int, reporter: Reporter) -> dict[str, Any]:
-    found = _in_parallel(analyse_clip, [(clip, plan) for clip in clips], jobs, ordered=True)
-    found = reporter.track("Analysing recordings", found, len(clips))
-    return dict(zip((clip.id for clip in clips), found, strict=True))
+    return chain(start(0), chain.from_iterable(map(start, range(at_once, len(tasks), at_once))))
 
 
 def _shares(references: Sequence[Reference], systems: int, jobs: int) -> list[Sequence[Reference]]:
@@ -79,25 +78,28 @@ def _run(
     load_judges: Callable[[], Judges],
     reporter: Reporter,
 ) -> tuple[Evaluation, Examples, Judges]:
-    found = _read_clips(clips, plan, jobs, reporter)
-    skipped = {id: cause for id, cause in found.items() if isinstance(cause, str)}
-    for id, cause in skipped.items():
-        reporter.message(f"Left out {id}: {cause}")
-    if len(skipped) == len(found):
+    analysed = _in_parallel(analyse_clip, [(clip, plan) for clip in clips], jobs, _MOST_CLIPS_AHEAD)
+    panel = Panel(load_judges())  # while the workers start
+    by_id, real, skipped = {}, {}, {}
+    for clip, found in zip(clips, reporter.track("Analysing recordings", analysed, len(clips)), strict=True):
+        if isinstance(found, str):
+            skipped[clip.id] = found
+            reporter.message(f"Left out {clip.id}: {found}")
+        else:
+            by_id[clip.id], real[clip.id] = found[0], found[1].scores | panel.score_real(found[1])
+    if not (references := list(by_id.values())):
         raise SvsprepError("none of the clips can be used")
-    references, real = zip(*(pair for id, pair in found.items() if id not in skipped), strict=True)
     phrases = [reference.phrase for reference in references]
     shown = evenly(sorted(phrases, key=_seconds_a_syllable), plan.examples)
     examples = [phrase.id for phrase in shown]
 
     tasks = [(system, share, plan, examples) for share in _shares(references, len(systems), jobs) for system in systems]
-    outcomes = _in_parallel(sing_clips, tasks, jobs, ordered=False)
-    panel = Panel(load_judges(), real)  # while the workers sing
-    recording = Row.of(RECORDING, {take.id: take.scores | panel.score_real(take) for take in real})
-    floor = panel.score_other_singer()
+    outcomes = _in_parallel(sing_clips, tasks, jobs, max(jobs, _MOST_CLIPS_AHEAD // len(tasks[0][1])))
+    ceiling, floor = panel.score_own_singer(), panel.score_other_singer()
+    recording = Row.of(RECORDING, {id: own | ceiling.get(id, {}) for id, own in real.items()})
 
     scores: dict[str, dict[str, Scores]] = {system.name: {} for system in systems}
-    kept = {(RECORDING, take.id): take for take in real}
+    kept = {(RECORDING, clip.id): real_take(clip, by_id[clip.id]) for clip in clips if clip.id in examples}
     failed = {}
     for name, takes in reporter.track("Singing and scoring", outcomes, len(tasks)):
         if isinstance(takes, str):

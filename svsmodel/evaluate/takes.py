@@ -88,6 +88,11 @@ def analyse_clip(clip: Clip, plan: Plan) -> tuple[Reference, Take] | str:
     return reference, Take(clip.id, audio, scores, real)
 
 
+def real_take(clip: Clip, reference: Reference) -> Take:
+    """Read again, since the audio of every clip would not fit in memory."""
+    return Take(clip.id, levelled(clip.read().audio, reference.phrase), {}, reference.analysis)
+
+
 def _perform(voice: Voice, options: SingOptions, reference: Reference, plan: Plan) -> Performance:
     performance = voice.perform(reference.phrase, options, reference.f0 if plan.given_f0 else None)
     if not (np.isfinite(performance.audio.samples).all() and performance.rendering.log_mel.isfinite().all()):

@@ -1,20 +1,15 @@
-"""What is measured with a finished stage: the KL boundary, the priors of each clip, and the contrast filter."""
+"""What is measured with a finished stage: the KL boundary and the contrast filter."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from svsmodel.acoustic.boundary import kl_boundary, mean_square
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch, Example
-from svsmodel.scale import to_nepers
-from svsmodel.voice import Voice
-from svsprep.core.audio import Audio
 
 
-def _auxiliary_mel(model: DiffSinger, batch: Batch) -> torch.Tensor:
+def auxiliary_mel(model: DiffSinger, batch: Batch) -> torch.Tensor:
     return model.decoder(model.condition(batch), batch.pitch, batch.voiced, batch.frame_mask).clamp(-1, 1)
 
 
@@ -23,7 +18,7 @@ def estimate_boundary(model: DiffSinger, examples: Iterable[Example]) -> int:
     squares = []
     for example in examples:
         batch = Batch.of([example], model.device)
-        pair = (_auxiliary_mel(model, batch) - batch.mel, batch.mel)
+        pair = (auxiliary_mel(model, batch) - batch.mel, batch.mel)
         squares.append(torch.cat([mean_square(values, batch.frame_mask) for values in pair]))
     return int(kl_boundary(model.diffusion.sigmas, *torch.stack(squares).mean(0)))
 
@@ -37,20 +32,9 @@ def fit_contrast(model: DiffSinger, examples: Iterable[Example]) -> None:
         batch = Batch.of([example], model.device)
         pitch, voiced, mask = batch.pitch, batch.voiced, batch.frame_mask
         condition, mel = model.decode(model.expand(model.encoder(batch), batch), pitch, voiced, mask)
-        if steps and model.diffusion.trained_steps:
+        lacks_priors = model.diffusion.priors and not batch.priors.numel()  # time ran out before the second stage
+        if steps and model.diffusion.trained_steps and not lacks_priors:
             mel = model.refine(condition, batch.priors, mel, mask, None, steps, generator)
         real.append(model.contrast.cepstra(batch.mel, pitch, voiced)[batch.sung])
         generated.append(model.contrast.cepstra(mel, pitch, voiced)[batch.sung])
     model.contrast.fit(torch.cat(real), torch.cat(generated), model.settings.contrast)
-
-
-@torch.no_grad()
-def clip_priors(voice: Voice, example: Example, recording: Callable[[], Audio]) -> NDArray[np.float16]:
-    if voice.settings.additions.priors_from == "recording":
-        audio = recording()
-    else:
-        batch = Batch.of([example], voice.model.device)
-        heard = (to_nepers(_auxiliary_mel(voice.model, batch)), batch.pitch, batch.voiced)
-        log_mel, pitch, voiced = (values[0].cpu() for values in heard)
-        audio = voice.vocoder(log_mel, pitch, voiced, torch.Generator().manual_seed(0))
-    return voice.encoders.of_audio(audio, np.arange(len(example.frames)) * voice.settings.mel.frame_s)

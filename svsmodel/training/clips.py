@@ -3,24 +3,39 @@
 import hashlib
 import time
 from collections.abc import Callable, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from svsmodel.data.features import Recording
 from svsprep.core.errors import SvsprepError
+from svsprep.core.files import file_digest
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.core.records import Phrase
 
 Store = TypeVar("Store", bound=Sized)
 
+_READING_SHARE = 0.4  # of the time that is left, at most
+
 
 @dataclass(frozen=True)
 class Clip:
     phrase: Phrase
     load: Callable[[], Recording]
+    files: Sequence[Path]  # that `load` reads
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(repr(self.phrase).encode())
+        for path in self.files:
+            with suppress(OSError):  # `load` will say what is wrong
+                digest.update(file_digest(path).encode())
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -30,9 +45,14 @@ class TrainingData:
     phone_set: PhoneSet
     lexicon: str | None = None  # the text of the user's own
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr([clip.phrase for clip in self.training]).encode()).hexdigest()
+
+
+def reading_deadline(deadline: float) -> float:
+    now = time.monotonic()
+    return now + _READING_SHARE * (deadline - now)
 
 
 def read_clips(
@@ -47,10 +67,10 @@ def read_clips(
     The order is random, so that if time runs out those that were read are a fair sample.
     """
     jobs = [(stores[0], clip) for clip in data.training] + [(stores[1], clip) for clip in data.validation]
-    skipped = {}
+    skipped, read_by = {}, reading_deadline(deadline)
     order = np.random.default_rng(0).permutation(len(jobs))
     for done, index in enumerate(reporter.track("Reading clips", order, len(jobs))):
-        if len(stores[0]) and time.monotonic() > deadline:
+        if len(stores[0]) and time.monotonic() > read_by:
             reporter.message(f"There was time to read only {done} of {len(jobs)} clips. Give more --minutes.")
             break
         store, clip = jobs[index]
@@ -59,4 +79,8 @@ def read_clips(
         except SvsprepError as error:
             skipped[clip.phrase.id] = str(error)
             reporter.message(f"Left out {clip.phrase.id}: {error}")
+    if not len(stores[0]):
+        raise SvsprepError("there is no clip to train on")
+    if not len(stores[1]):
+        reporter.message("No clip is held out, so validation uses the training clips.")
     return skipped

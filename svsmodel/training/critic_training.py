@@ -9,8 +9,9 @@ import torch
 from svsmodel.critics.pair import Critics
 from svsmodel.data.examples import Batch
 from svsmodel.data.store import ExampleStore
-from svsmodel.folder import VoiceFolder, read_tensors, write_tensors
+from svsmodel.folder import VoiceFolder
 from svsmodel.settings import VoiceSettings
+from svsmodel.storage import read_tensors, write_tensors
 from svsmodel.training.precision import Precision
 from svsmodel.training.schedule import Schedule, rate_factor
 from svsprep.core.errors import InputError

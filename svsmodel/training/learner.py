@@ -105,7 +105,7 @@ class Learner:
     def validate(self, examples: Sequence[Example]) -> dict[str, float]:
         """The losses of the averaged weights, with the same diffusion noise every time."""
         totals: dict[str, float] = {}
-        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+        with torch.random.fork_rng([] if self.device.type == "cpu" else [self.device], device_type=self.device.type):
             torch.manual_seed(0)
             for losses in self._losses(self.average, Team(self.device).share_out(examples)):
                 totals = {name: totals.get(name, 0.0) + loss.item() for name, loss in losses.items()}

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+STOPPED = "Stopped at step {}. The same command, without any --overwrite, carries on from there."
 _WARMUP = 0.04
 _LOWEST_RATE = 0.02
 

@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -13,15 +13,16 @@ from torch import Tensor
 
 from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Example
-from svsmodel.data.store import ExampleStore
-from svsmodel.folder import VoiceCard, VoiceFolder, read_tensors, write_tensors
+from svsmodel.folder import VoiceCard, VoiceFolder
+from svsmodel.storage import read_tensors, write_tensors
 from svsmodel.training.calibration import estimate_boundary, fit_contrast
+from svsmodel.training.corpus import Corpus
 from svsmodel.training.critic_training import ready_critics
 from svsmodel.training.curves import Curves
 from svsmodel.training.learner import DECODER, DENOISER, Briefing, Learner, Stage
-from svsmodel.training.schedule import Schedule, rate_factor
+from svsmodel.training.schedule import STOPPED, Schedule, rate_factor
 from svsmodel.training.team import Team
-from svsprep.core.audio import Audio
+from svsmodel.voice import SingOptions, Voice
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import Reporter
 
@@ -29,7 +30,7 @@ _MOST_FAILED_STEPS = 5  # in a row
 _MOST_RECOVERIES = 3
 _CHECKPOINT_EVERY_S = (10.0, 120.0)
 _CHECKPOINT_SHARE = 0.04  # of the time, within those bounds
-_PREVIEWS = 10
+_PREVIEWS, _PREVIEW_WORDS, _PREVIEW_STEPS = 10, 6, 6
 _CONTRAST_CROPS, _CONTRAST_FRAMES = 32, 300
 
 
@@ -48,24 +49,22 @@ class Trainer:
         self,
         folder: VoiceFolder,
         card: VoiceCard,
-        stores: tuple[ExampleStore, ExampleStore],
+        corpus: Corpus,
+        as_voice: Callable[[DiffSinger], Voice],
         team: Team,
         reporter: Reporter,
-        *,
-        add_priors: Callable[[DiffSinger], None],
-        preview: Callable[[DiffSinger], Audio],
     ) -> None:
-        self._add_priors, self._preview, self._previewed = add_priors, preview, -1
+        self._corpus, self._as_voice, self._previewed = corpus, as_voice, -1
         self._folder, self._card, self._reporter = folder, card, reporter
         self._team, self._device = team, team.device
         self._settings = card.settings.training
-        self._store, self._held_out = stores
+        self._store, self._held_out = corpus.training, corpus.validation
         self._checkpoint_s = 0.0
         self.state = TrainingState()
         self.best: dict[str, dict[str, float]] = {}  # validation losses, by stage
 
     def run(self, deadline: float) -> None:
-        saved = self._read_checkpoint() if self._folder.checkpoint.is_file() else None
+        saved = self._read_checkpoint()
         stores = (self._store, self._held_out)
         self._critics = ready_critics(self._folder, self._card.settings, stores, self._device, deadline, self._reporter)
         self._random = np.random.default_rng([self._settings.seed, self.state.steps])
@@ -74,7 +73,7 @@ class Trainer:
         with closing(Curves(self._folder.curves)) as self._curves:
             if self.state.stage == DECODER.name and turn > 0:
                 self._run_stage(DECODER, (0.0, turn), deadline, saved)
-                saved = None
+                saved = {}
             if turn < 1 and (saved or turn == 0 or self._progress() < 1):
                 self._hand_over()
                 self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
@@ -85,7 +84,7 @@ class Trainer:
         model = self._folder.read_model(self._card).to(self._device)
         model.diffusion.estimated_boundary.fill_(estimate_boundary(model, self._draw_validation()))
         write_tensors(self._folder.weights, model.state_dict())
-        self._add_priors(model)
+        self._corpus.add_priors(self._as_voice(model))
 
     def _fit_contrast(self) -> None:
         if self._card.settings.model.contrast:
@@ -100,11 +99,11 @@ class Trainer:
         return store.draw(max(1, frames // length), np.random.default_rng(0), self._settings.crop_frames)
 
     def _read_checkpoint(self) -> dict[str, Tensor]:
-        tensors, note = read_tensors(self._folder.checkpoint)
         try:
+            tensors, note = read_tensors(self._folder.checkpoint)
             self.state = TrainingState(**json.loads(note))
-        except (ValueError, TypeError):
-            raise InputError(self._folder.checkpoint, "is damaged; delete it and use --resume") from None
+        except (InputError, ValueError, TypeError):
+            raise self._folder.damaged_checkpoint() from None
         if self.state.steps:
             self._reporter.message(
                 f"Resuming at step {self.state.steps}, {self.state.progress:.0%} of the way through."
@@ -121,19 +120,20 @@ class Trainer:
         self._team.tell(briefing)
         return briefing.learner(self._team)
 
-    def _run_stage(
-        self, stage: Stage, span: tuple[float, float], deadline: float, saved: Mapping[str, Tensor] | None
-    ) -> None:
+    def _run_stage(self, stage: Stage, span: tuple[float, float], deadline: float, saved: Mapping[str, Tensor]) -> None:
         state, (start, end) = self.state, span
-        state.progress = max(state.progress, start)
+        state.progress, resumes = max(state.progress, start), bool(saved) and state.stage == stage.name
         self._schedule = Schedule(state.progress, self._settings.steps, time.monotonic(), deadline)
         self._first_step, self._validation = state.steps, self._draw_validation()
         state.stage, learner = stage.name, self._learner(stage)
         began = time.monotonic()
         self.best[stage.name] = learner.validate(self._validation)  # the mark to beat
         self._checkpoint_s = max(self._checkpoint_s, time.monotonic() - began)
-        if saved:
-            learner.restore(saved)
+        if resumes:
+            try:
+                learner.restore(saved)
+            except (KeyError, ValueError, RuntimeError):
+                raise self._folder.damaged_checkpoint() from None
         self._save(learner)
 
         losses: list[float] = []
@@ -152,13 +152,14 @@ class Trainer:
                     continue
                 losses.append(loss)
                 state.steps += 1
+                state.progress = min(max(progress, self._progress()), end)  # a checkpoint must count this step
                 interval = np.clip(self._checkpoint_s / _CHECKPOINT_SHARE, *_CHECKPOINT_EVERY_S)
                 if state.steps % self._settings.validate_every == 0 or time.monotonic() - last_checkpoint > interval:
                     self._checkpoint(learner, losses)
                     losses, last_checkpoint = [], time.monotonic()
         except KeyboardInterrupt:
             self._checkpoint(learner, losses)
-            self._reporter.message(f"Stopped at step {state.steps}. The same command carries on from there.")
+            self._reporter.message(STOPPED.format(state.steps))
             raise
         if losses:
             self._checkpoint(learner, losses)
@@ -194,5 +195,13 @@ class Trainer:
         self._curves.scalars("training", {} if training is None else {stage: training}, self.state.steps)
         if (tenth := round(self.state.progress * _PREVIEWS)) > self._previewed:
             self._previewed = tenth
-            self._curves.audio("sung", self._preview(learner.average), self.state.steps)
+            self._preview(learner.average)
         self._checkpoint_s = time.monotonic() - began
+
+    def _preview(self, model: DiffSinger) -> None:
+        phrase = self._corpus.validation_phrase
+        words = phrase.words[:_PREVIEW_WORDS]
+        options = SingOptions(steps=min(_PREVIEW_STEPS, self._card.settings.model.diffusion.sampling_steps))
+        with suppress(SvsprepError):  # a clip that is fit to train on may still have a note that cannot be sung
+            sung = self._as_voice(model).sing(phrase.cut(phrase.id, words[0].start, words[-1].end), options)
+            self._curves.audio("sung", sung, self.state.steps)

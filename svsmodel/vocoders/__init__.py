@@ -5,7 +5,9 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from svsmodel.vocoders.source_filter import SourceFilterVocoder
 from svsprep.core.audio import Audio
+from svsprep.core.errors import SvsprepError
 from svsprep.core.mel import MelSettings
 
 
@@ -14,3 +16,18 @@ class Vocoder(Protocol):
     def mel(self) -> MelSettings: ...
 
     def __call__(self, log_mel: Tensor, pitch: Tensor, voiced: Tensor, generator: torch.Generator) -> Audio: ...
+
+
+def fitting_vocoder(vocoder: Vocoder | None, mel: MelSettings) -> Vocoder:
+    """The source-filter one if none is given."""
+    if vocoder is None:
+        return SourceFilterVocoder(mel)
+    if differing := [
+        f"{key} {theirs:g} against {ours:g}"
+        for (key, theirs), (_, ours) in zip(vocoder.mel, mel, strict=True)
+        if theirs != ours
+    ]:
+        raise SvsprepError(
+            f"the vocoder's mel is not the voice's ({', '.join(differing)}); `svsprep train-vocoder` makes one that is"
+        )
+    return vocoder

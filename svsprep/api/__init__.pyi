@@ -1,8 +1,8 @@
 from .evaluation import evaluate as evaluate
-from .evaluation import mean_opinion_scores as mean_opinion_scores
 from .exchange import check as check
 from .exchange import export as export
 from .exchange import import_dataset as import_dataset
+from .listening import mean_opinion_scores as mean_opinion_scores
 from .preparation import Preparation as Preparation
 from .preparation import PrepareSettings as PrepareSettings
 from .preparation import Stage as Stage

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from svsmodel.data.features import Recording
+from svsmodel.data.features import Recording, check_length
 from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
 from svsmodel.presets import DEFAULT_PRESET, preset_settings
 from svsmodel.settings import VoiceSettings
+from svsmodel.storage import IfExists
 from svsmodel.training.clips import Clip, TrainingData
 from svsmodel.training.learner import assist
-from svsmodel.training.run import IfExists, TrainingResult, train_voice
+from svsmodel.training.run import TrainingResult, train_voice
 from svsmodel.training.team import joined
 from svsprep.api.voices import BUILT_IN_ENCODERS, load_vocoder
 from svsprep.core.audio import read_audio
-from svsprep.core.errors import SvsprepError
 from svsprep.core.files import read_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
@@ -31,14 +31,21 @@ _FEWEST_CLIPS_TO_HOLD_OUT = 10
 
 
 def read_clip(clip: DatasetClip) -> Recording:
-    return Recording(clip.phrase, read_audio(clip.audio), read_pitch(clip.pitch) if clip.pitch else None)
+    check_length(clip.phrase.duration)
+    audio = read_audio(clip.audio)
+    check_length(audio.duration)
+    return Recording(clip.phrase, audio, read_pitch(clip.pitch) if clip.pitch else None)
 
 
 def training_data(dataset: Dataset) -> TrainingData:
     """Test clips are never read. A set with no validation split gives up a few of its training clips."""
 
     def clips(*splits: str | None) -> list[Clip]:
-        return [Clip(clip.phrase, partial(read_clip, clip)) for clip in dataset.clips if clip.split in splits]
+        return [
+            Clip(clip.phrase, partial(read_clip, clip), [path for path in (clip.audio, clip.pitch) if path])
+            for clip in dataset.clips
+            if clip.split in splits
+        ]
 
     training, validation = clips("train", None), clips("valid")
     if not validation and len(training) >= _FEWEST_CLIPS_TO_HOLD_OUT:
@@ -81,10 +88,8 @@ def train(
     `parent`, if that is given.
     """
     started = time.monotonic() if started is None else started
-    if resume and overwrite:
-        raise SvsprepError("choose either --resume or --overwrite")
+    if_exists = IfExists.chosen(resume=resume, overwrite=overwrite)
     settings = configured(_settings(VoiceFolder(voice), preset, parent, overwrite), config, steps, minutes, seed)
-    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
     with joined(choose_device(device)) as team:
         if team.rank:
             return assist(team)

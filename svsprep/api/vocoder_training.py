@@ -6,9 +6,9 @@ from pathlib import Path
 from svsmodel.devices import choose_device
 from svsmodel.folder import VoiceFolder
 from svsmodel.presets import DEFAULT_PRESET, preset_settings
-from svsmodel.training.run import IfExists
+from svsmodel.storage import IfExists
+from svsmodel.vocoder_training.run import VocoderResult, train_hifigan
 from svsmodel.vocoders.hifigan.folder import VocoderFolder
-from svsmodel.vocoders.hifigan.run import VocoderResult, train_hifigan
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
 from svsprep.api.training import built_in_phone_sets, training_data
 from svsprep.core.errors import InputError, SvsprepError
@@ -51,8 +51,7 @@ def train_vocoder(
     this call. An earlier vocoder keeps whichever of its settings are not given.
     """
     started = time.monotonic() if started is None else started
-    if resume and overwrite:
-        raise SvsprepError("choose either --resume or --overwrite")
+    if_exists = IfExists.chosen(resume=resume, overwrite=overwrite)
     settings = _settings(VocoderFolder(vocoder), preset, voice, overwrite)
     if config is not None and "mel" in read_config(config):
         raise InputError(config, "may not set the mel, which comes from --preset or --voice")
@@ -60,7 +59,6 @@ def train_vocoder(
     chosen_device = choose_device(device)
     apply_corrections(data, reporter)
     clips = training_data(read_dataset(data, built_in_phone_sets()))
-    if_exists = IfExists.OVERWRITE if overwrite else IfExists.RESUME if resume else IfExists.FINISH
     return train_hifigan(
         clips, vocoder, settings, chosen_device, if_exists=if_exists, started=started, reporter=reporter
     )

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from svsprep.cli import evaluate, exchange, g2p, prepare, quickstart, review, separate, singers, synth, train, vocoder
+from svsprep.cli import evaluate, exchange, g2p, prepare, quickstart, review, separate, singers, synth, train
 from svsprep.core.errors import SvsprepError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,7 +17,8 @@ app.command("score")(prepare.score)
 app.command()(g2p.g2p)
 app.command()(train.train)
 app.command()(synth.synth)
-for group in (evaluate, vocoder, review, exchange, separate):
+app.command("train-vocoder")(train.train_vocoder)
+for group in (evaluate, review, exchange, separate):
     app.add_typer(group.app)
 app.add_typer(singers.app, name="singers")
 
@@ -30,7 +31,8 @@ def _about() -> None:
 def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page with no Devanagari
+            # Windows pipes default to a code page with no Devanagari, and a file's name may hold stray bytes.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except (SvsprepError, OSError) as error:

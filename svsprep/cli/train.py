@@ -1,11 +1,11 @@
-"""`svsprep train`."""
+"""`svsprep train` and `svsprep train-vocoder`."""
 
 import json
 import os
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,9 +13,19 @@ from svsprep import api
 from svsprep.cli.console import console_reporter
 from svsprep.cli.options import Device, Json
 
+Data = Annotated[Path, typer.Argument(help="A work folder, or any Opencpop-style data set.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Train a finished one further, or carry on with other clips.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the one in that folder.")]
+
+
+def _conclude(result: Any, summary: str, as_json: bool) -> None:
+    print(json.dumps(asdict(result), default=str, ensure_ascii=False) if as_json else summary)
+    if result.skipped:
+        raise typer.Exit(1)
+
 
 def train(
-    data: Annotated[Path, typer.Argument(help="A work folder, or any Opencpop-style data set.")],
+    data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The voice folder.")],
     preset: Annotated[
         str | None, typer.Option(help="laptop (the default), studio, paper, diffsinger, or ablation-1 to -4.")
@@ -27,8 +37,8 @@ def train(
     seed: Annotated[int | None, typer.Option(help="For the first weights and the order of the clips.")] = None,
     parent: Annotated[Path | None, typer.Option("--from", metavar="VOICE", help="Fine-tune this voice.")] = None,
     vocoder: Annotated[Path | None, typer.Option(help="A HiFi-GAN for the priors and the previews.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Train a finished voice further.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the voice in that folder.")] = False,
+    resume: Resume = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Train a voice. If it is interrupted, the same command carries on."""
@@ -54,6 +64,44 @@ def train(
         return
     losses = ", ".join(f"{name} {loss:.3f}" for name, loss in result.validation.items())
     summary = f"{result.voice}: {result.steps} steps on {result.clips} clips. Validation losses: {losses}"
-    print(json.dumps(asdict(result), default=str, ensure_ascii=False) if as_json else summary)
-    if result.skipped:
-        raise typer.Exit(1)
+    _conclude(result, summary, as_json)
+
+
+def train_vocoder(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The vocoder folder.")],
+    preset: Annotated[str | None, typer.Option(help="Train for this preset's mel. The default is laptop.")] = None,
+    voice: Annotated[Path | None, typer.Option(help="Train for this voice's mel.")] = None,
+    source: Annotated[
+        str | None, typer.Option(help="nsf (the default), mini-nsf, or plain, which takes no F0.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="Finish in about this time.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Finish after this many steps. The default is 200,000.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML or JSON file of changes to the settings.")] = None,
+    device: Device = "auto",
+    seed: Annotated[int | None, typer.Option(help="For the first weights and the segments.")] = None,
+    resume: Resume = False,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Train a HiFi-GAN vocoder, best on a GPU. If it is interrupted, the same command carries on."""
+    started = time.monotonic()  # before torch loads
+    with console_reporter() as reporter:
+        result = api.train_vocoder(
+            data,
+            output,
+            preset=preset,
+            voice=voice,
+            source=source,
+            minutes=minutes,
+            steps=steps,
+            config=config,
+            device=device,
+            seed=seed,
+            resume=resume,
+            overwrite=overwrite,
+            started=started,
+            reporter=reporter,
+        )
+    summary = f"{result.vocoder}: {result.steps} steps on {result.clips} clips. Mel error: {result.mel_error:.3f}"
+    _conclude(result, summary, as_json)

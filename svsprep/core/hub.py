@@ -27,7 +27,7 @@ def loading(source: str) -> Iterator[ModuleType]:
     transformers.logging.disable_progress_bar()
     try:
         yield transformers
-    except (OSError, ValueError, RuntimeError) as error:
+    except Exception as error:  # each of its parsers, and the hub's client, has errors of its own
         raise ModelUnavailable(
             f"the model {source!r} cannot be loaded: check the id or folder, and for a gated model accept its terms "
             f"and log in to the hub with a token ({str(error).strip().partition(chr(10))[0]})"

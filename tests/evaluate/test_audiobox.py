@@ -7,7 +7,7 @@ from tones import RATE, noise
 from torch import nn
 
 from svsmodel.evaluate.audiobox import AXES, Audiobox
-from svsmodel.folder import write_tensors
+from svsmodel.storage import write_tensors
 from svsprep.core.audio import Audio
 from svsprep.core.hub import ModelUnavailable
 

@@ -144,7 +144,7 @@ def test_a_missing_recording_is_left_out(home, tmp_path):
 def test_nothing_is_overwritten_unasked(home, result, tmp_path):
     with pytest.raises(InputError, match="add --overwrite"):
         api.evaluate([home / "k30"], home / "set", home / "out", **QUICK)
-    with pytest.raises(InputError, match="is not an evaluation"):
+    with pytest.raises(InputError, match="has other files in it"):
         api.evaluate([home / "k30"], home / "set", home / "k30", overwrite=True, **QUICK)
     earlier = shutil.copytree(home / "out", tmp_path / "out")
     ratings = save_ratings(home, earlier / "listening/mine.csv", "A", {"k30": 3})
@@ -170,7 +170,8 @@ def test_speaker_cosines_of_known_embeddings():
         return Take(id, Audio(np.float32(vector), 16000), {}, None)
 
     real = [take("a", 1, 0), take("b", 3, 4)]
-    panel = Panel(Judges(speaker=lambda audio: audio.samples, other_singer=take("", 0, 2).audio), real)
+    panel = Panel(Judges(speaker=lambda audio: audio.samples, other_singer=take("", 0, 2).audio))
+    assert [panel.score_real(clip) for clip in real] == [{}, {}]
     assert panel.score_sung(take("b", 4, 3)) == pytest.approx({"speaker_cosine": 24 / 25})
-    assert panel.score_real(real[0]) == pytest.approx({"speaker_cosine": 0.6})
+    assert panel.score_own_singer()["a"] == pytest.approx({"speaker_cosine": 0.6})
     assert [scores["speaker_cosine"] for scores in panel.score_other_singer().values()] == pytest.approx([0, 0.8])

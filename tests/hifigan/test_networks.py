@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from tones import held, noise, vibrato, voice
 
 from svsmodel.data.features import Recording
+from svsmodel.data.tables import cached_tables
 from svsmodel.presets import PRESETS
+from svsmodel.vocoder_training.discriminators import Discriminators
+from svsmodel.vocoder_training.learner import GanLearner
+from svsmodel.vocoder_training.losses import MelError, adversarial_loss, discriminator_loss, feature_loss
+from svsmodel.vocoder_training.segments import SegmentStore, measure_rows, split_rows
 from svsmodel.vocoders.hifigan import HifiGanVocoder
-from svsmodel.vocoders.hifigan.discriminators import Discriminators
 from svsmodel.vocoders.hifigan.generator import Generator
-from svsmodel.vocoders.hifigan.learner import GanLearner
-from svsmodel.vocoders.hifigan.losses import MelError, adversarial_loss, discriminator_loss, feature_loss
-from svsmodel.vocoders.hifigan.segments import SegmentStore, split_rows
 from svsmodel.vocoders.hifigan.settings import DiscriminatorSettings, GeneratorSettings, VocoderSettings
 from svsmodel.vocoders.hifigan.source import fundamental, tone_table
 from svsprep.core.audio import Audio
@@ -71,11 +72,10 @@ def test_the_source_follows_the_pitch_on_time():
 def test_training_and_singing_agree_on_where_a_frame_lies(tmp_path):
     """A network that returns its training target must give back the recording, sample for sample."""
     settings, audio = small(PAPER), voice(held(60, 0.4))
-    with (tmp_path / "rows").open("w+b") as file:
-        store = SegmentStore(file, settings)
-        store.add(Recording(None, audio))
-        rows = store.draw(1, 52 * PAPER.frame_s, np.random.default_rng(0), vary_gain=False)
-        varied = store.draw(8, 0.2, np.random.default_rng(0), vary_gain=True)
+    store = SegmentStore(PAPER)
+    store.add(cached_tables(tmp_path, "rows", lambda: measure_rows(Recording(None, audio), settings)))
+    rows = store.draw(1, 52 * PAPER.frame_s, np.random.default_rng(0), vary_gain=False)
+    varied = store.draw(8, 0.2, np.random.default_rng(0), vary_gain=True)
     log_mel, _, target = split_rows(rows, PAPER)
     network = Generator(settings.generator, PAPER.bins)
     network.forward = lambda *_: target

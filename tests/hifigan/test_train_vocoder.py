@@ -6,7 +6,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from typer.testing import CliRunner
-from voices import tiny_config, tune, write_toy_set
+from voices import TINY_VOCODER, tiny_config, tune, write_toy_set
 
 from svsmodel.presets import PRESETS
 from svsmodel.vocoders.hifigan import load_hifigan
@@ -18,17 +18,6 @@ from svsprep.core.f0 import praat_pitch
 from svsprep.core.mel import mel_spectrogram
 from svsprep.core.progress import Reporter
 
-TINY = """
-generator = {channels = 32, block = 2, block_kernels = [3], block_dilations = [[1]]}
-discriminator = {channels = 32, periods = [2], scales = 0}
-[training]
-batch_size = 2
-segment_s = 0.1
-learning_rate = 0.01
-validation_segments = 1
-precision = "fp32"
-"""
-
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
@@ -39,7 +28,7 @@ def data(tmp_path_factory):
 
 def train(data, folder, extra="", **options):
     config = folder / "tiny.toml"
-    config.write_text(TINY + extra, encoding="utf-8")
+    config.write_text(TINY_VOCODER + extra, encoding="utf-8")
     return api.train_vocoder(data, folder / "vocoder", config=config, device="cpu", **options)
 
 
@@ -109,7 +98,7 @@ def test_nothing_is_overwritten_unasked(data, tmp_path):
     [
         ("[mel]\nhop = 100", {}, "may not set the mel"),
         ("batchsize = 3", {}, "no such setting"),
-        ("", {"source": "wavenet"}, "--source"),
+        ("", {"source": "wavenet"}, "generator.source"),
         ("", {"steps": 0}, "--steps"),
         ("mel_weight = inf", {"steps": 2}, "mel_weight"),
     ],
@@ -122,7 +111,7 @@ def test_bad_settings_are_named(data, tmp_path, extra, options, message):
 def test_the_command_names_a_bad_clip_and_the_clock_ends_a_run(data, tmp_path):
     damaged = shutil.copytree(data, tmp_path / "set")
     (damaged / "wavs" / "c0.wav").write_bytes(b"")
-    (tmp_path / "tiny.toml").write_text(TINY)
+    (tmp_path / "tiny.toml").write_text(TINY_VOCODER)
     arguments = [damaged, "-o", tmp_path / "vocoder", "--config", tmp_path / "tiny.toml", "--json", "--steps", 4]
     done = CliRunner().invoke(app, ["train-vocoder", *map(str, arguments)])
     result = json.loads(done.stdout)

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 import torch
@@ -10,6 +8,7 @@ from svsmodel.acoustic.model import DiffSinger
 from svsmodel.data.examples import Batch
 from svsmodel.data.features import Recording, measure
 from svsmodel.data.store import ExampleStore
+from svsmodel.data.tables import cached_tables
 from svsmodel.presets import PRESETS
 from svsmodel.singer import Singer
 from svsprep.core.precision import has_fast_bf16
@@ -28,10 +27,10 @@ def untrained(settings, clip):
     return DiffSinger(settings, Singer.of([clip], PHONE_SET, settings.mel.frame_s)).eval()
 
 
-def test_a_crop_is_encoded_as_it_is_in_the_whole_clip():
+def test_a_crop_is_encoded_as_it_is_in_the_whole_clip(tmp_path):
     settings = PRESETS["laptop"]
-    clip, store = example(settings, 10), ExampleStore(io.BytesIO(), settings)
-    store.add(clip)
+    clip, store = example(settings, 10), ExampleStore(settings)
+    store.add(cached_tables(tmp_path, "clip", vars(clip).values))
     model, whole = untrained(settings, clip), Batch.of([clip], CPU)
     crops = store.draw(6, np.random.default_rng(0), 80)
     batch = Batch.of(crops, CPU)

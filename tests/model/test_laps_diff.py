@@ -10,9 +10,10 @@ from encoders import paper_encoders
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from voices import tiny_config, tune
 
-from svsmodel.folder import VoiceFolder, read_tensors
+from svsmodel.folder import VoiceFolder
 from svsmodel.presets import PRESETS
 from svsmodel.pretrained.encoders import Encoders
+from svsmodel.storage import read_tensors
 from svsmodel.vocoders.source_filter import SourceFilterVocoder
 from svsmodel.voice import SingOptions, Voice
 from svsprep import api

@@ -7,7 +7,7 @@ import pytest
 import torch
 from voices import tiny_config
 
-from svsmodel.folder import read_tensors
+from svsmodel.storage import read_tensors
 from svsprep import api
 
 

@@ -10,7 +10,7 @@ from filelock import FileLock
 from typer.testing import CliRunner
 from voices import tiny_config, tune
 
-from svsmodel.folder import read_tensors
+from svsmodel.storage import read_tensors
 from svsmodel.training.learner import Learner
 from svsmodel.voice import Voice
 from svsprep import api
@@ -90,7 +90,7 @@ def test_a_finished_voice_is_changed_only_on_request(train, tmp_path):
 
 def test_a_folder_in_other_use_is_left_alone(train, tmp_path):
     (tmp_path / "voice").mkdir()
-    with FileLock(tmp_path / "voice" / ".lock"), pytest.raises(SvsprepError, match="another process"):
+    with FileLock(tmp_path / "voice" / ".lock"), pytest.raises(SvsprepError, match="in use by another process"):
         train()
     (tmp_path / "voice" / "lexicon.tsv").write_text("mine", encoding="utf-8")
     with pytest.raises(SvsprepError, match="other files"):

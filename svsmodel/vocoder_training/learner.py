@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
-from svsmodel.vocoders.hifigan.discriminators import Discriminators
+from svsmodel.vocoder_training.discriminators import Discriminators
+from svsmodel.vocoder_training.losses import MelError, adversarial_loss, discriminator_loss, feature_loss
+from svsmodel.vocoder_training.replay import ReplayedStep
+from svsmodel.vocoder_training.segments import split_rows
 from svsmodel.vocoders.hifigan.generator import Generator
 from svsmodel.vocoders.hifigan.layers import add_weight_norm
-from svsmodel.vocoders.hifigan.losses import MelError, adversarial_loss, discriminator_loss, feature_loss
-from svsmodel.vocoders.hifigan.replay import ReplayedStep
-from svsmodel.vocoders.hifigan.segments import split_rows
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
 from svsprep.core.precision import has_fast_bf16
 
@@ -65,9 +65,8 @@ class GanLearner:
             torch.bfloat16 if settings.training.precision == "auto" and has_fast_bf16(device) else torch.float32
         )
         # Over the whole band, or nothing would hold down what lies outside the voice's mel.
-        self._mel_error = MelError(settings.mel.model_copy(update={"low_hz": 0, "high_hz": settings.mel.rate / 2})).to(
-            device
-        )
+        whole_band = settings.mel.model_copy(update={"low_hz": 0, "high_hz": settings.mel.rate / 2})
+        self._mel_error = MelError(whole_band).to(device)
         self._rate = torch.zeros((), device=device)
         self._step = self._fast(partial(self._learn, None))
 

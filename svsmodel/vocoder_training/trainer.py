@@ -10,15 +10,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from svsmodel.folder import read_tensors, write_tensors
+from svsmodel.storage import read_tensors, write_tensors
 from svsmodel.training.curves import Curves
-from svsmodel.training.schedule import Schedule, rate_factor
+from svsmodel.training.schedule import STOPPED, Schedule, rate_factor
+from svsmodel.vocoder_training.learner import LOSSES, GanLearner
+from svsmodel.vocoder_training.losses import MelError
+from svsmodel.vocoder_training.segments import SegmentStore, split_rows
 from svsmodel.vocoders.hifigan.folder import ADVERSARIAL, MEL_ONLY, VocoderFolder
 from svsmodel.vocoders.hifigan.generator import Generator
 from svsmodel.vocoders.hifigan.layers import plain_weights
-from svsmodel.vocoders.hifigan.learner import LOSSES, GanLearner
-from svsmodel.vocoders.hifigan.losses import MelError
-from svsmodel.vocoders.hifigan.segments import SegmentStore, split_rows
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError, SvsprepError
@@ -76,8 +76,8 @@ class VocoderTrainer:
         try:
             while state.progress < 1:
                 if state.stage == MEL_ONLY and state.progress >= self._training.mel_only_share:
+                    learner.add_discriminators()  # first, or Ctrl-C here would save a stage without its networks
                     state.stage, losses = ADVERSARIAL, []
-                    learner.add_discriminators()
                 losses.append(self._burst(learner, schedule, first_step, random))
                 self._reporter.progress("Training", state.progress, 1)
                 interval = np.clip(self._checkpoint_s / _CHECKPOINT_SHARE, *_CHECKPOINT_EVERY_S)
@@ -88,9 +88,8 @@ class VocoderTrainer:
         except KeyboardInterrupt:
             if state.progress < 1:
                 self._checkpoint(learner, [])
-            self._reporter.message(f"Stopped at step {state.steps}. The same command carries on from there.")
+            self._reporter.message(STOPPED.format(state.steps))
             raise
-        self._folder.checkpoint.unlink(missing_ok=True)
 
     def _burst(
         self, learner: GanLearner, schedule: Schedule, first_step: int, random: np.random.Generator
@@ -119,16 +118,16 @@ class VocoderTrainer:
         self.state.stage = self._best_stage
         learner = GanLearner(generator, settings, self._device)
         self.best = self._validate(generator)  # the mark to beat
-        tensors, note = read_tensors(folder.checkpoint) if folder.checkpoint.is_file() else ({}, "")
         try:
+            tensors, note = read_tensors(folder.checkpoint)
             self.state = _State(**json.loads(note)) if tensors else self.state
             if self.state.stage == ADVERSARIAL:
                 learner.add_discriminators()
             if tensors:
                 learner.restore(tensors)
                 self._reporter.message(f"Resuming at step {self.state.steps}, {self.state.progress:.0%} of the way.")
-        except (ValueError, TypeError, RuntimeError):
-            raise InputError(folder.checkpoint, "is damaged; delete it and use --resume") from None
+        except (InputError, ValueError, TypeError, RuntimeError):
+            raise folder.damaged_checkpoint() from None
         return learner
 
     @torch.no_grad()
@@ -154,11 +153,10 @@ class VocoderTrainer:
         if losses:
             self._curves.scalars("training", dict(zip(LOSSES, np.nanmean(losses, axis=0), strict=False)), state.steps)
         self._curves.scalars("validation", {"mel": error}, state.steps)
-        # Weights with no checkpoint mean a finished vocoder, so the checkpoint comes first.
         if state.progress < 1:
             write_tensors(folder.checkpoint, learner.state(), json.dumps(asdict(state)))
-        # The mel loss alone reaches a lower mel error than the GAN does, and buzzes, so stages do not compete.
-        if error < self.best or state.stage != self._best_stage:
+        # The mel loss alone reaches a lower mel error than the GAN does, and buzzes, so the later stage wins.
+        if (state.stage == ADVERSARIAL, -error) > (self._best_stage == ADVERSARIAL, -self.best):
             write_tensors(folder.weights, plain_weights(learner.generator), state.stage)
             self.best, self._best_stage = error, state.stage
         self._checkpoint_s = time.monotonic() - began

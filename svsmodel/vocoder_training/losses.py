@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from svsmodel.scale import MEL_FLOOR
-from svsmodel.vocoders.hifigan.discriminators import Verdict
+from svsmodel.vocoder_training.discriminators import Verdict
 from svsprep.core.mel import MelSettings, mel_filters
 
 

@@ -1,0 +1,85 @@
+"""A voice's clips as examples on disk. Each is measured once, however often the run is interrupted."""
+
+import hashlib
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from svsmodel.data.examples import Batch
+from svsmodel.data.features import measure
+from svsmodel.data.store import ExampleStore
+from svsmodel.data.tables import Table, cached_tables
+from svsmodel.folder import FORMAT_VERSION
+from svsmodel.pretrained.encoders import Encoders
+from svsmodel.settings import VoiceSettings
+from svsmodel.training.calibration import auxiliary_mel
+from svsmodel.training.clips import Clip, TrainingData, read_clips, reading_deadline
+from svsmodel.voice import Voice
+from svsprep.core.audio import Audio
+from svsprep.core.progress import Reporter
+from svsprep.core.records import Phrase
+
+
+class Corpus:
+    def __init__(
+        self,
+        data: TrainingData,
+        settings: VoiceSettings,
+        encoders: Encoders,
+        folder: Path,
+        deadline: float,
+        reporter: Reporter,
+    ) -> None:
+        self._folder, self._deadline, self._reporter = folder, deadline, reporter
+        self._recipe = repr((FORMAT_VERSION, settings.mel, settings.data, settings.encoders, dict(data.phone_set.ipa)))
+        self._read: list[tuple[Clip, ExampleStore, int]] = []
+
+        def add(store: ExampleStore, clip: Clip) -> None:
+            def measured() -> list[NDArray]:
+                return list(vars(measure(clip.load(), data.phone_set, settings, encoders)).values())
+
+            store.add(cached_tables(folder, (self._recipe, clip.digest), measured))
+            self._read.append((clip, store, len(store) - 1))
+
+        self.training, held_out = ExampleStore(settings), ExampleStore(settings)
+        self.skipped = read_clips(data, (self.training, held_out), add, deadline, reporter)
+        self.validation = held_out or self.training
+
+    @property
+    def validation_phrase(self) -> Phrase:
+        return next(clip.phrase for clip, store, _ in self._read if store is self.validation)
+
+    def add_priors(self, voice: Voice) -> None:
+        """Clips for which there is no time are dropped."""
+        if not voice.encoders.audio:
+            return
+        # What one clip sounds like stands for the decoder and the vocoder, which may have changed since a crash.
+        sound = hashlib.sha256(_heard(voice, *self._read[0]).samples.tobytes()).hexdigest()
+        found: dict[ExampleStore, list[Table]] = {self.training: [], self.validation: []}
+        embed_by = reading_deadline(self._deadline)
+        for clip, store, index in self._reporter.track("Embedding the priors", self._read, len(self._read)):
+            if not index or time.monotonic() <= embed_by:
+                key = (self._recipe, clip.digest, sound)
+                found[store] += cached_tables(self._folder, key, partial(_priors, voice, clip, store, index))
+        if (done := sum(map(len, found.values()))) < len(self._read):
+            self._reporter.message(
+                f"There was time for the priors of only {done} of {len(self._read)} clips. Give more --minutes."
+            )
+        for store, priors in found.items():
+            store.set_priors(priors)
+
+
+@torch.no_grad()
+def _heard(voice: Voice, clip: Clip, store: ExampleStore, index: int) -> Audio:
+    if voice.settings.additions.priors_from == "recording":
+        return clip.load().audio
+    batch = Batch.of([store[index]], voice.model.device)
+    return voice.vocode(auxiliary_mel(voice.model, batch), batch.pitch, batch.voiced, torch.Generator().manual_seed(0))
+
+
+def _priors(voice: Voice, clip: Clip, store: ExampleStore, index: int) -> list[NDArray[np.float16]]:
+    return [voice.priors(_heard(voice, clip, store, index), len(store[index].frames))]
