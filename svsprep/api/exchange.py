@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from svsprep.api.outputs import Inputs, check_folder
 from svsprep.check.run import CheckResult, check_source
+from svsprep.core.audio import read_audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.records import Phrase
+from svsprep.core.songs import WORK_MARKER
 from svsprep.formats import DatasetFormat
-from svsprep.formats.dataset import file_key
+from svsprep.formats.entries import file_key
 from svsprep.formats.exporting import Layout, export_id
 from svsprep.formats.faults import Faults, Level
 from svsprep.formats.sources import Source, SourceClip, read_source
 from svsprep.formats.tables import read_pitch
 from svsprep.text.sounds import PHONE_SET
-from svsprep.work.folder import MARKER, WorkFolder
+from svsprep.work.edits import check_fit
+from svsprep.work.folder import WorkFolder
 from svsprep.work.reopening import apply_corrections
 
 if TYPE_CHECKING:
@@ -110,7 +114,7 @@ def import_dataset(
     from svsprep.work.importing import LabelledRecording
 
     source, faults = _read(Path(dataset), format, phones, audio, reporter)
-    if Path(work).resolve() == source.folder.resolve():
+    if Path(work).exists() and Path(work).samefile(source.folder):
         raise InputError(work, "holds the data set; give -o a folder of its own")
     usable, failures = _usable(source, faults, reporter)
     recordings, likely = [], source.likely_songs()
@@ -122,26 +126,21 @@ def import_dataset(
     return replace(result, failures=failures | result.failures)
 
 
-def _check_targets(layout: Layout, ids: Sequence[str], source: Source, overwrite: bool) -> None:
-    if layout.folder.is_file():
-        raise InputError(layout.folder, "is a file, not a folder")
+def _check_targets(layout: Layout, ids: Sequence[str], source: Source, phones: Path | None, overwrite: bool) -> None:
+    check_folder(layout.folder)
     for id, count in Counter(map(file_key, ids)).items():
         if count > 1:
             raise InputError(source.folder, f"has {count} clips that would all be named {id!r}; rename them")
     folder = layout.folder.resolve()
-    works = [WorkFolder(root) for root in (folder, *folder.parents) if (root / MARKER).is_file()]
-    inputs = {path.resolve() for clip in source.clips for path in (clip.entry.path, clip.audio) if path}
-    targets = [*layout.set_files(), *(path for id in ids for path in layout.clip_files(id))]
-    taken = [path for path in targets if path.exists()]
-    if (
-        folder == source.folder.resolve()
-        or any(folder == work.root or work.writes(folder) for work in works)
-        or not inputs.isdisjoint(path.resolve() for path in taken)
-    ):
+    works = [WorkFolder(root) for root in (folder, *folder.parents) if (root / WORK_MARKER).is_file()]
+    if (folder.exists() and folder.samefile(source.folder)) or any(folder == w.root or w.writes(folder) for w in works):
         raise InputError(layout.folder, "holds the data set or a work folder's files; give -o a folder of its own")
-    if taken and not overwrite:
-        more = f", as do {len(taken) - 1} more of the files" if taken[1:] else ""
-        raise InputError(taken[0], f"exists{more}. Name another folder, or give --overwrite")
+    if rival := layout.rival():
+        raise InputError(layout.folder, f"holds {rival} labels, which would hide these; give -o a folder of its own")
+    read = (path for clip in source.clips for path in (clip.entry.path, clip.audio))
+    written = (path for id in ids for path in layout.clip_files(id))
+    inputs = Inputs([phones, source.lexicon, *source.split_files, *read])
+    inputs.check_outputs(dict.fromkeys([*layout.set_files(), *written, *layout.earlier_files()]), overwrite)
 
 
 def export(
@@ -159,20 +158,20 @@ def export(
     source, faults = _read(Path(data), None, phones, audio, reporter)
     usable, failures = _usable(source, faults, reporter)
     ids = [export_id(phrase.id) for _, phrase, _ in usable]
-    _check_targets(layout, ids, source, overwrite)
-    earlier, written = layout.earlier_clips(), []
-    for id, (clip, phrase, recording) in reporter.track("Exporting", zip(ids, usable, strict=True), len(ids)):
-        try:
-            written.append((layout.write_clip(replace(phrase, id=id), clip, recording), clip))
-        except InputError as error:
-            failures[phrase.id] = str(error)
-            reporter.message(f"Left out: {error}")
-    if not written:
-        raise SvsprepError("no clip can be used")
-    layout.write_index(written, source)
-    for id in set(earlier) - {file_key(phrase.id) for phrase, _ in written}:
-        for path in layout.clip_files(earlier[id]):
-            path.unlink(missing_ok=True)
+    _check_targets(layout, ids, source, phones, overwrite)
+    written = []
+    with layout.staging() as stage:
+        for id, (clip, phrase, recording) in reporter.track("Exporting", zip(ids, usable, strict=True), len(ids)):
+            try:
+                sound = read_audio(recording)
+                check_fit(recording, phrase, sound.duration)
+                written.append((stage.write_clip(replace(phrase, id=id), clip, recording, sound), clip))
+            except InputError as error:
+                failures[phrase.id] = str(error)
+                reporter.message(f"Left out: {error}")
+        if not written:
+            raise SvsprepError("no clip can be used")
+        stage.write_index(written, source, layout.folder)
     if lacking := sum(not phrase.notes for phrase, _ in written):
         reporter.message(f"{lacking} of these clips have no notes. `svsprep import` finds them; export its work folder")
     if layout.format is DatasetFormat.OPENVPI and not any(phrase.breaths for phrase, _ in written):

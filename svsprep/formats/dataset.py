@@ -1,13 +1,12 @@
 """The training set: Opencpop's files, and beside them what Opencpop loses."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from svsprep.core.audio import Audio, write_audio
+from svsprep.core.audio import AUDIO_SUFFIXES, Audio, write_audio
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.files import read_text, write_text
@@ -15,8 +14,8 @@ from svsprep.core.frames import to_frames
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase
 from svsprep.formats import tables
-from svsprep.formats.entries import choose_phone_set, is_plain_id, strict_phrases
-from svsprep.formats.faults import Faults, Kind
+from svsprep.formats.entries import choose_phone_set, file_key, is_plain_id, strict_phrases
+from svsprep.formats.faults import Faults, Kind, read_labels
 from svsprep.formats.opencpop import format_line, parse_transcriptions
 from svsprep.formats.records import read_phrase, write_phrase
 from svsprep.text.lexicon import read_phone_set, write_phone_set
@@ -24,6 +23,7 @@ from svsprep.text.lexicon import read_phone_set, write_phone_set
 TRANSCRIPTIONS = "transcriptions.txt"
 SPLITS = ("train", "valid", "test")
 SPLITS_FILE, PHONES_FILE, LEXICON_FILE = "splits.csv", "phones.tsv", "lexicon.tsv"
+SPLIT_LISTS = {split: f"{split}.txt" for split in SPLITS}  # as Opencpop has them
 _SPLIT_COLUMNS = ("id", "song", "split")
 
 
@@ -83,11 +83,6 @@ def write_clip(folder: Path, phrase: Phrase, song_audio: Audio, song_pitch: Pitc
     write_phrase(record_path, phrase.shifted(-phrase.start))
 
 
-def file_key(name: str) -> str:
-    """Windows and macOS may list a file's name in another case or Unicode form than it was given."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def copy_lexicon(folder: Path, lexicon: Path | None) -> None:
     if lexicon is None:
         (folder / LEXICON_FILE).unlink(missing_ok=True)
@@ -113,24 +108,42 @@ def write_index(folder: Path, entries: Sequence[ClipEntry], phone_set: PhoneSet,
                 path.unlink(missing_ok=True)
 
 
+def find_file(folder: Path, name: str) -> Path | None:
+    """One of a set's own files, in any letter case, as on the system that it may have come from."""
+    if (folder / name).is_file():
+        return folder / name
+    files = folder.iterdir() if folder.is_dir() else ()
+    return min((file for file in files if file.name.lower() == name and file.is_file()), default=None)
+
+
+def find_table(folder: Path, name: str) -> Path | None:
+    """Where we, Opencpop or OpenVPI keep it."""
+    return next(filter(None, (find_file(folder / inner, name) for inner in (".", "dataset", "segments", "raw"))), None)
+
+
 def _find_transcriptions(path: Path) -> Path:
-    """`segments` is where the Opencpop corpus keeps them."""
-    for candidate in (path, *(path / inner / TRANSCRIPTIONS for inner in (".", "dataset", "segments"))):
-        if candidate.is_file():
-            return candidate
+    if found := path if path.is_file() else find_table(path, TRANSCRIPTIONS):
+        return found
     if not path.exists():
         raise InputError(path, "does not exist")
     raise InputError(path, f"is not a data set: it has no {TRANSCRIPTIONS}. `svsprep prepare` makes one")
 
 
-def read_listings(folder: Path, faults: Faults) -> tuple[Listing, ...]:
-    """Opencpop's `train.txt` and the like, then our table, which has the last word."""
+def _loose_key(id: str) -> str:
+    """People list a clip's file for its id, and spreadsheets drop leading zeros."""
+    name = PurePosixPath(file_key(id).replace("\\", "/"))
+    return (name.stem if name.suffix in AUDIO_SUFFIXES else name.name).lstrip("0")
+
+
+def read_listings(folder: Path, ids: Iterable[str], faults: Faults) -> tuple[Listing, ...]:
+    """Opencpop's `train.txt` and the like, then our table, which has the last word. Clips are spelt as in `ids`."""
     listings = []
-    for split, path in ((split, folder / f"{split}.txt") for split in SPLITS):
-        with faults.catching():
-            lines = enumerate(read_text(path).split("\n") if path.is_file() else (), 1)
-            listings += [Listing(text.partition("|")[0].strip(), None, split, path, line) for line, text in lines]
-    path = folder / SPLITS_FILE
+    for split, name in SPLIT_LISTS.items():
+        if path := find_file(folder, name):
+            with faults.catching():
+                lines = enumerate(read_labels(path).split("\n"), 1)
+                listings += [Listing(text.partition("|")[0].strip(), None, split, path, line) for line, text in lines]
+    path = find_file(folder, SPLITS_FILE) or folder / SPLITS_FILE
     with faults.catching():
         for line, cells, fault in tables.table_rows(path, _SPLIT_COLUMNS) if path.is_file() else ():
             id, song, split = (tables.text(cells[column].strip()) for column in _SPLIT_COLUMNS)
@@ -138,7 +151,13 @@ def read_listings(folder: Path, faults: Faults) -> tuple[Listing, ...]:
                 faults.at(path, line).fatal(Kind.SPLITS, fault or f"{split!r} is not a valid split")
             else:
                 listings.append(Listing(id, song, split.lower() or None, path, line))
-    return tuple(listing for listing in listings if is_plain_id(listing.id))
+    known = set(ids)
+    unlisted = {_loose_key(id): id for id in sorted(known - {row.id for row in listings})}
+    spelt = (
+        replace(row, id=unlisted.get(_loose_key(row.id), row.id)) if row.id and row.id not in known else row
+        for row in listings
+    )
+    return tuple(listing for listing in spelt if is_plain_id(listing.id))
 
 
 def with_record(phrase: Phrase, path: Path) -> Phrase:
@@ -160,16 +179,14 @@ def read_dataset(folder: Path, known_phone_sets: Iterable[PhoneSet] = ()) -> Dat
     transcriptions = _find_transcriptions(folder)
     folder, faults = transcriptions.parent, Faults()
     entries = parse_transcriptions(transcriptions, faults)
-    if (folder / PHONES_FILE).is_file():
-        phone_set, guessed = read_phone_set(folder / PHONES_FILE), False
-    else:
-        phone_set, guessed = choose_phone_set(entries, known_phone_sets)
-    splits, clips = {row.id: (row.song or None, row.split) for row in read_listings(folder, faults)}, []
+    phones = find_file(folder, PHONES_FILE)
+    phone_set, guessed = (read_phone_set(phones), False) if phones else choose_phone_set(entries, known_phone_sets)
+    listings = read_listings(folder, (entry.id for entry in entries), faults)
+    splits, clips = {row.id: (row.song or None, row.split) for row in listings}, []
     for phrase in strict_phrases(entries, phone_set, faults):
         audio, pitch, record = clip_files(folder, phrase.id)
         if not audio.is_file() and audio.with_suffix(".flac").is_file():
             audio = audio.with_suffix(".flac")
         song, split = splits.get(phrase.id, (None, None))
         clips.append(DatasetClip(with_record(phrase, record), audio, pitch if pitch.is_file() else None, song, split))
-    lexicon = folder / LEXICON_FILE
-    return Dataset(folder, tuple(clips), phone_set, guessed, lexicon if lexicon.is_file() else None)
+    return Dataset(folder, tuple(clips), phone_set, guessed, find_file(folder, LEXICON_FILE))

@@ -13,19 +13,20 @@ import numpy as np
 
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import PitchTrack, bridge_gaps
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import PAUSES, SILENCE, TOUCHING_S, Phrase
 from svsprep.formats.entries import Entry, choose_phone_set
-from svsprep.formats.faults import Faults, Kind, Place
+from svsprep.formats.faults import Faults, Kind, Place, read_labels
 from svsprep.formats.melody import edges
 from svsprep.formats.openvpi import Lists, format_lists, parse_lists
-from svsprep.formats.tables import number
+from svsprep.formats.records import parse_json
+from svsprep.formats.tables import hertz
 from svsprep.formats.tiers import is_pause
 
 _CONSONANT_S = 0.06  # where the file gives no phone durations
-_LONGEST_SEGMENT_S = 7200
+_SHORTEST_STEP_S = 1e-6
 _NOT_LYRICS = {*PAUSES, "+", "-", "+~", "+*"}
 
 
@@ -43,7 +44,12 @@ class _Written:
     offset: float
     text: str
     lists: Lists
-    pitch: PitchTrack | None
+    f0: Sequence[float]
+    f0_step: float
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.lists.durations or self.lists.note_durations)
 
 
 def write_ds(path: Path, phrase: Phrase, pitch: PitchTrack | None = None) -> None:
@@ -57,12 +63,8 @@ def write_ds(path: Path, phrase: Phrase, pitch: PitchTrack | None = None) -> Non
 
 def _objects(path: Path) -> Iterator[tuple[int, str, dict]]:
     """Each segment's first line, its source and its content."""
-    source = read_text(path)
-    try:
-        document = json.loads(source)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "it is nested too deeply or has too long a number")
-        raise InputError(path, f"is not JSON ({cause})", getattr(error, "lineno", None)) from None
+    source = read_labels(path)
+    document = parse_json(source, path)
     segments = document if isinstance(document, list) else [document]
     if not segments or not all(isinstance(segment, dict) for segment in segments):
         raise InputError(path, "is not a .ds file: it needs a list of segments")
@@ -92,35 +94,31 @@ def read_lyrics(path: Path) -> str:
     return " ".join(filter(None, (_lyrics(segment) for _, _, segment in _objects(path))))
 
 
-def _resampled(f0: Sequence[float], step: float, seconds: float) -> PitchTrack | None:
-    hz = np.array(f0)
-    if not (known := np.flatnonzero(hz > 0)).size:
+def _pitch(segment: _Written) -> PitchTrack | None:
+    hz = np.array(segment.f0)
+    if not (known := np.flatnonzero(hz >= 1)).size:
         return None
-    at = np.arange(int(to_frames(seconds)) + 1) * FRAME_S / step
-    voiced = hz[np.minimum(np.rint(at), len(hz) - 1).astype(int)] > 0
+    at = np.arange(int(to_frames(segment.seconds)) + 1) * FRAME_S / segment.f0_step
+    voiced = hz[np.minimum(np.rint(at), len(hz) - 1).astype(int)] >= 1
     return bridge_gaps(np.exp(np.interp(at, known, np.log(hz[known]))) * voiced)
 
 
 def _parse_segment(fields: dict[str, str], at: partial[Place], line: int, needs_durations: bool) -> _Written | None:
     lists = parse_lists(fields, at, needs_durations=needs_durations)
-    f0 = at("f0_seq").parse_list(fields.get("f0_seq", ""), "items of f0_seq", number)
+    f0 = at("f0_seq").parse_list(fields.get("f0_seq", ""), "items of f0_seq", hertz)
     numbers = {}
     for key, wanted in (("offset", "a number"), *([("f0_timestep", "a number above 0")] if f0 else [])):
         try:
             numbers[key] = float(fields.get(key, "0").replace(",", "."))
         except ValueError:
             numbers[key] = math.nan
-        if not math.isfinite(numbers[key]) or (key == "f0_timestep" and numbers[key] <= 0):
+        if not math.isfinite(numbers[key]) or (key == "f0_timestep" and numbers[key] < _SHORTEST_STEP_S):
             at(key).fatal(Kind.UNREADABLE, f"{key} must be {wanted}, in seconds")
             lists = None
     if lists is None or f0 is None:
         return None
-    seconds = sum(lists.durations or lists.note_durations)
-    if seconds > _LONGEST_SEGMENT_S:
-        at("note_dur").fatal(Kind.UNREADABLE, f"lasts {seconds:.0f} s, past the limit of {_LONGEST_SEGMENT_S} s")
-        return None
-    pitch = _resampled(f0, numbers["f0_timestep"], seconds) if f0 else None
-    return _Written(line, numbers["offset"], _lyrics(fields), lists, pitch)
+    segment = _Written(line, numbers["offset"], _lyrics(fields), lists, f0, numbers.get("f0_timestep", FRAME_S))
+    return segment if at("offset").fits(abs(segment.offset) + segment.seconds) else None
 
 
 def _parse(path: Path, faults: Faults, *, needs_durations: bool) -> list[_Written | None]:
@@ -181,6 +179,7 @@ def read_ds(path: Path, phone_set: PhoneSet | None = None) -> list[Segment]:
     """A score's segments, in the file's order. With no phone set, vowels are guessed from the spelling and groups."""
     faults = Faults()
     segments = list(filter(None, _parse(path, faults, needs_durations=False)))
+    faults.at(path).fits(sum(segment.seconds for segment in segments))
     faults.raise_fatal()
     phone_set = phone_set or choose_phone_set([_segment_entry(path, written) for written in segments])[0]
     read = []
@@ -189,7 +188,7 @@ def read_ds(path: Path, phone_set: PhoneSet | None = None) -> list[Segment]:
         lists = written.lists if timed else _with_durations(written.lists, phone_set, faults.at(path, written.line))
         if lists and (phrase := _segment_entry(path, replace(written, lists=lists)).phrase(phone_set, faults)):
             id = f"{path.stem}-{index + 1}" if len(segments) > 1 else path.stem
-            read.append(Segment(replace(phrase, id=id).shifted(written.offset), timed, written.pitch, written.line))
+            read.append(Segment(replace(phrase, id=id).shifted(written.offset), timed, _pitch(written), written.line))
     faults.raise_fatal()
     return read
 

@@ -1,6 +1,7 @@
 """A recording's labels as some file gives them, before anyone knows which of its phones are vowels."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from svsprep.formats.faults import Faults, Kind, Place
 from svsprep.formats.phone_guess import guess_phone_set
 from svsprep.formats.tiers import Interval, is_pause, phone_label
 
-_NOT_IN_ID = re.compile(r"[|/\\\n\r\0]")
+NOT_IN_ID = re.compile(r"[|/\\\x00-\x1f\ud800-\udfff]|^\.|(?<=^[A-Za-z]):")  # on Windows, C:x is on another drive
+_LONGEST_ID_BYTES = 240  # leaves room for a suffix
 _NOT_A_PHONE = re.compile(r"[\s|]|^#")  # no phone table could hold it
 _LIKE_A_NOTE_S = 0.25  # consonants are mostly shorter
 
@@ -43,17 +45,22 @@ class Entry:
         return None if unknown or self.build is None else self.build(phone_set)
 
 
+def file_key(name: str) -> str:
+    """Windows and macOS may list a file's name in another case or Unicode form than it was given."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def is_plain_id(id: str) -> bool:
-    return bool(id) and not _NOT_IN_ID.search(id)
+    return not NOT_IN_ID.search(id) and 0 < len(id.encode()) <= _LONGEST_ID_BYTES
 
 
 def is_new_id(id: str, seen: dict[str, int | None], place: Place) -> bool:
     """Whether a row's id names a file, and one that no row in `seen` has named."""
     if not is_plain_id(id):
-        place.fatal(Kind.UNREADABLE, f"the id {id!r} is not a plain file name")
+        place.fatal(Kind.UNREADABLE, f"the id {id[:_LONGEST_ID_BYTES]!r} is not a plain file name")
         return False
-    if (first := seen.setdefault(id, place.line)) != place.line:
-        place.fatal(Kind.UNREADABLE, f"the id {id!r} is already on line {first}")
+    if (first := seen.setdefault(file_key(id), place.line)) != place.line:
+        place.fatal(Kind.UNREADABLE, f"the id {id!r} is already on line {first}, in this or another case")
     return first == place.line
 
 

@@ -2,16 +2,19 @@
 
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
 
 import numpy as np
 import soundfile
 
-from svsprep.core.audio import Audio, read_audio, write_audio
-from svsprep.core.errors import InputError
-from svsprep.core.files import replacing, write_text
+from svsprep.core.audio import Audio, write_audio
+from svsprep.core.files import write_text
 from svsprep.core.records import Phrase
 from svsprep.formats import DatasetFormat, dataset, openvpi_files, tables
 from svsprep.formats.ds import write_ds
@@ -37,7 +40,13 @@ _SET_FILES = {
         openvpi_files.DICTIONARY,
         *(f"{model}.yaml" for model in openvpi_files.MODELS),
     ),
-    DatasetFormat.OPENCPOP: (dataset.TRANSCRIPTIONS, *(f"{split}.txt" for split in dataset.SPLITS)),
+    DatasetFormat.OPENCPOP: (dataset.TRANSCRIPTIONS, *dataset.SPLIT_LISTS.values()),
+}
+_LABELS = {
+    DatasetFormat.OPENVPI: openvpi_files.TABLE,
+    DatasetFormat.OPENCPOP: dataset.TRANSCRIPTIONS,
+    DatasetFormat.TEXTGRID: "textgrids",
+    DatasetFormat.LAB: "lab",
 }
 _LABEL_WRITERS: dict[str, Callable[[Path, Phrase, SourceClip], None]] = {
     ".ds": lambda path, phrase, clip: write_ds(path, phrase, tables.read_pitch(clip.pitch) if clip.pitch else None),
@@ -52,20 +61,18 @@ def export_id(id: str) -> str:
     return _NOT_IN_NAME.sub("_", id)
 
 
-def _copy_audio(source: Path, target: Path) -> float:
-    """As mono 16-bit WAV, byte for byte if it is that already. Returns its length."""
-    audio = read_audio(source)
+def _copy_audio(source: Path, audio: Audio, target: Path) -> None:
+    """As mono 16-bit WAV, byte for byte if it is that already."""
     try:
         info = soundfile.info(source)
         as_it_is = (info.format, info.channels, info.subtype) == ("WAV", 1, "PCM_16")
     except soundfile.LibsndfileError:
         as_it_is = False
     if as_it_is:
-        with replacing(target) as scratch:
-            shutil.copyfile(source, scratch)
+        target.parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, target)
     else:
         write_audio(target, Audio(audio.samples / max(1, float(np.abs(audio.samples).max())), audio.rate))
-    return audio.duration
 
 
 @dataclass(frozen=True)
@@ -81,43 +88,56 @@ class Layout:
         common = (dataset.PHONES_FILE, dataset.SPLITS_FILE, dataset.LEXICON_FILE)
         return [self.folder / name for name in (*_SET_FILES.get(self.format, ()), *common)]
 
-    def earlier_clips(self) -> dict[str, str]:
-        """The ids that an earlier export to this folder listed, by their `file_key`."""
-        listings = dataset.read_listings(self.folder, Faults())
-        return {dataset.file_key(listing.id): listing.id for listing in listings if listing.song is not None}
+    def earlier_files(self) -> list[Path]:
+        """Those of an earlier export to this folder."""
+        ids = (row.id for row in dataset.read_listings(self.folder, (), Faults()) if row.song is not None)
+        return [path for path in (*self.set_files(), *(p for id in ids for p in self.clip_files(id))) if path.is_file()]
 
-    def write_clip(self, phrase: Phrase, clip: SourceClip, audio: Path) -> Phrase:
+    def rival(self) -> DatasetFormat | None:
+        """A format whose labels are in this folder, and would be read in place of these."""
+        sooner = takewhile(lambda format: format is not self.format, DatasetFormat)
+        return next((format for format in sooner if (self.folder / _LABELS[format]).exists()), None)
+
+    @contextmanager
+    def staging(self) -> Iterator[Self]:
+        """A hidden folder to write in. Its files take the place of an earlier export only once all are written."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=self.folder) as name:
+            yield replace(self, folder=Path(name))
+            for path in self.earlier_files():
+                path.unlink(missing_ok=True)
+            for file in filter(Path.is_file, [*Path(name).glob("*"), *Path(name).glob("*/*")]):
+                target = self.folder / file.relative_to(name)
+                target.parent.mkdir(exist_ok=True)
+                shutil.move(file, target)
+
+    def write_clip(self, phrase: Phrase, clip: SourceClip, recording: Path, audio: Audio) -> Phrase:
         """Returns the phrase as written: one that stops before its recording does ends in silence."""
         target, *labels = self.clip_files(phrase.id)
-        seconds = _copy_audio(audio, target)
-        if not clip.entry.fills_audio and seconds > phrase.end + _LENGTH_SLACK_S:
-            phrase = replace(phrase, end=seconds)
-        try:
-            for path in labels:
-                _LABEL_WRITERS[path.suffix](path, phrase, clip)
-        except InputError:
-            target.unlink()
-            raise
+        if not clip.entry.fills_audio and audio.duration > phrase.end + _LENGTH_SLACK_S:
+            phrase = replace(phrase, end=audio.duration)
+        for path in labels:
+            _LABEL_WRITERS[path.suffix](path, phrase, clip)
+        _copy_audio(recording, audio, target)
         return phrase
 
-    def write_index(self, written: Sequence[tuple[Phrase, SourceClip]], source: Source) -> None:
+    def write_index(self, written: Sequence[tuple[Phrase, SourceClip]], source: Source, home: Path) -> None:
+        """`home` is where the set will be."""
         phrases, splits = [phrase for phrase, _ in written], {phrase.id: clip.split for phrase, clip in written}
         entries = [dataset.ClipEntry(p.id, clip.song or "", clip.split or "") for p, clip in written]
         dataset.write_splits(self.folder, entries)
-        if source.phones_guessed:
-            (self.folder / dataset.PHONES_FILE).unlink(missing_ok=True)
-        else:
+        if not source.phones_guessed:
             write_phone_set(self.folder / dataset.PHONES_FILE, source.phone_set)
         dataset.copy_lexicon(self.folder, source.lexicon)
         if self.format is DatasetFormat.OPENCPOP:
             write_transcriptions(self.folder / dataset.TRANSCRIPTIONS, phrases)
-            for split in dataset.SPLITS:
+            for split, name in dataset.SPLIT_LISTS.items():
                 members = (phrase for phrase in phrases if (splits[phrase.id] or "train") == split)
-                write_transcriptions(self.folder / f"{split}.txt", members)
+                write_transcriptions(self.folder / name, members)
         elif self.format is DatasetFormat.OPENVPI:
             write_text(self.folder / openvpi_files.DICTIONARY, openvpi_files.dictionary_text(phrases))
             openvpi_files.write_transcriptions_csv(self.folder / openvpi_files.TABLE, phrases)
             # OpenVPI has one held-out list, which must not be empty.
             held_out = [id for id, split in splits.items() if split in ("valid", "test")] or [phrases[-1].id]
             for model in openvpi_files.MODELS:
-                openvpi_files.write_config(self.folder, model, phrases, held_out)
+                write_text(self.folder / f"{model}.yaml", openvpi_files.config_text(home, model, phrases, held_out))

@@ -7,9 +7,18 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
+from svsprep.core.decoding import LONGEST_RECORDING_S
 from svsprep.core.errors import InputError
+from svsprep.core.files import read_text
+
+LARGEST_LABELS_MB = 50
+LATEST_S = LONGEST_RECORDING_S + 1  # labels end on a whole frame, or in padding
 
 T = TypeVar("T")
+
+
+def read_labels(path: Path) -> str:
+    return read_text(path, LARGEST_LABELS_MB)
 
 
 class Kind(StrEnum):
@@ -87,6 +96,13 @@ class Place:
 
     def warning(self, kind: Kind, cause: str) -> None:
         self.add(Level.WARNING, kind, cause)
+
+    def fits(self, seconds: float) -> bool:
+        """Whether any recording could reach this time. If not, that is noted."""
+        if not (fits := abs(seconds) <= LATEST_S):
+            cause = f"reaches {seconds:.6g} s, past the limit of {LONGEST_RECORDING_S // 60} minutes"
+            self.fatal(Kind.UNREADABLE, cause)
+        return fits
 
     def parse_list(self, text: str, name: str, parse: Callable[[str], T]) -> list[T] | None:
         """Items separated by spaces, or None if any is not valid."""

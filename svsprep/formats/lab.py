@@ -5,18 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from svsprep.core.errors import InputError
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase
 from svsprep.formats.entries import Entry, strict_phrases, tier_entry
-from svsprep.formats.faults import Faults, Kind
+from svsprep.formats.faults import Faults, Kind, read_labels
 from svsprep.formats.tables import number
 from svsprep.formats.tiers import Interval, overlap_cause, phrase_from_tiers, phrase_tiers
 
 _UNITS_PER_S = 10_000_000
 _LONGEST_IN_SECONDS = 100_000  # more than a day in seconds, and only 10 ms in HTK's units
 _ROUNDING_S = 1e-4  # neighbours that miss each other by less were meant to meet
-_FULL_CONTEXT = re.compile(r"[^^]*\^[^-]*-([^+]+)\+")  # HTS and NNSVS write a phone among its neighbours
+_IN_CONTEXT = re.compile(r"[^-]+-([^+]+)\+.")  # HTK, HTS and NNSVS may write a phone among its neighbours
+_ALTERNATIVE = "///"
 
 
 def write_lab(path: Path, phrase: Phrase) -> None:
@@ -26,10 +27,12 @@ def write_lab(path: Path, phrase: Phrase) -> None:
 
 def _parse(path: Path, faults: Faults) -> list[Interval]:
     rows = []
-    for line, content in enumerate(read_text(path).split("\n"), 1):
+    for line, content in enumerate(read_labels(path).split("\n"), 1):
+        if content.strip() == _ALTERNATIVE:  # a recogniser's lesser guesses follow
+            break
         if fields := content.split():
             try:
-                centre = _FULL_CONTEXT.match(fields[2])
+                centre = _IN_CONTEXT.match(fields[2])
                 rows.append((line, number(fields[0]), number(fields[1]), centre[1] if centre else fields[2]))
             except (ValueError, IndexError):
                 faults.at(path, line).fatal(
@@ -39,6 +42,8 @@ def _parse(path: Path, faults: Faults) -> list[Interval]:
     phones: list[Interval] = []
     for line, first, last, label in rows:
         start, end, reached = first / units, last / units, phones[-1].end if phones else 0.0
+        if not faults.at(path, line).fits(max(start, end)):
+            break
         if start < reached - _ROUNDING_S or end < start:
             faults.at(path, line).fatal(Kind.OVERLAP, overlap_cause(repr(label), start, end, reached))
         elif start < reached + _ROUNDING_S:

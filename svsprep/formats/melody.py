@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise, zip_longest
 from svsprep.core.phones import PhoneSet, syllabify, syllable_starts
 from svsprep.core.records import BREATH, TOUCHING_S, UNWRITTEN, Note, Phone, Phrase, Span, Syllable, Word
 from svsprep.formats.note_names import parse_note
+from svsprep.formats.tables import HIGHEST_MIDI
 
 REST = "rest"
 DRIFT_S = 0.05  # a note that starts this near a vowel was meant to start with it
@@ -22,7 +23,10 @@ class Onset:
 
 
 def parse_pitch(name: str) -> float | None:
-    return None if name.lower() == REST else parse_note(name)
+    pitch = None if name.lower() == REST else parse_note(name)
+    if pitch is not None and not 0 <= pitch <= HIGHEST_MIDI:
+        raise ValueError(name)
+    return pitch
 
 
 def edges(durations: Iterable[float]) -> list[float]:

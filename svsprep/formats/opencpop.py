@@ -5,6 +5,7 @@ vowel and the vowel is one phone. This module alone converts between the two.
 """
 
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,11 +13,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from svsprep.core.errors import InputError
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import PAUSES, UNWRITTEN, Note, Phone, Phrase, Syllable, overlapping
 from svsprep.formats.entries import Entry, is_new_id, is_plain_id, strict_phrases
-from svsprep.formats.faults import Faults, Kind, Place
+from svsprep.formats.faults import Faults, Kind, Place, read_labels
 from svsprep.formats.melody import (
     REST,
     Onset,
@@ -122,15 +123,18 @@ def _note_spans(phones: Sequence[Phone], lists: list, place: Place) -> list[tupl
         return pitches[i] != pitches[i - 1] or (slurs[i] and pair[0] == pair[1]) or not _UNSUNG.isdisjoint(pair)
 
     def disagrees(first: int, stop: int) -> bool:
-        return any(abs(sum(durations[first:stop]) - stated) > _NOTE_SLACK_S for stated in {*note_durations[first:stop]})
+        total = sum(durations[first:stop])
+        return any(abs(total - stated) > _NOTE_SLACK_S for stated in note_durations[first:stop])
 
     starts = (i for i in range(1, len(phones)) if must_start(i) or note_durations[i] != note_durations[i - 1])
     spans: list[tuple[int, int]] = []
+    after_wrong = False
     for first, stop in pairwise([0, *starts, len(phones)]):
         for start, end in pairwise(first + i for i in _note_edges(durations[first:stop], note_durations[first])):
             # One mistyped copy of a note's duration must not part the consonant from its vowel.
-            torn = spans and not must_start(start) and disagrees(start, end) and disagrees(*spans[-1])
-            spans.append((spans.pop()[0] if torn else start, end))
+            wrong = disagrees(start, end)
+            spans.append((spans.pop()[0] if wrong and after_wrong and not must_start(start) else start, end))
+            after_wrong = wrong
     if any(pitch is not None for pitch in pitches):  # sets with no notes fill the column with zeros
         for first, stop in (span for span in spans if disagrees(*span)):
             stated = " and ".join(f"{seconds:g}" for seconds in dict.fromkeys(note_durations[first:stop]))
@@ -150,7 +154,7 @@ def _check_slurs(phones: Sequence[Phone], slurs: Sequence[bool], spans: Iterable
 
 
 def _parse_line(id: str, text: str, fields: Sequence[str], place: Place) -> Entry:
-    if (lists := _parse_lists(fields, place)) is None:
+    if (lists := _parse_lists(fields, place)) is None or not place.fits(sum(lists[3])):
         return Entry(id, place.path, place.line)
     labels, pitches, _, durations, slurs = lists
     rests = (
@@ -166,7 +170,7 @@ def _parse_line(id: str, text: str, fields: Sequence[str], place: Place) -> Entr
 
 def parse_transcriptions(path: Path, faults: Faults) -> list[Entry]:
     entries, seen, found = [], dict[str, int | None](), len(faults.found)
-    for line, content in enumerate(read_text(path).split("\n"), 1):
+    for line, content in enumerate(read_labels(path).split("\n"), 1):
         fields, place = content.rstrip("| \t").split("|"), faults.at(path, line)
         if len(fields) == 1 and not fields[0].strip():
             continue
@@ -197,12 +201,12 @@ def _joined(groups: Iterable[_Group]) -> list[tuple[list[Phone], list[_Group]]]:
 def _phrase(id: str, text: str, every: Sequence[_Group], phone_set: PhoneSet) -> Phrase:
     syllables, shares = [], []
     for phones, groups in _joined(group for group in every if group.phones[0].label not in _UNSUNG):
+        onsets = [Onset(group.phones[0].start, group.pitch) for group in groups]
+        starts = [onset.start for onset in onsets]
         for syllable in syllables_around([phone for phone in phones if phone.label in phone_set], phone_set):
-            vowel = syllable.vowel
-            opening = [group for group in groups if group.phones[0].start <= vowel.start][-1]
-            slurs = [group for group in groups if vowel.start < group.phones[0].start < vowel.end]
+            first = bisect_right(starts, syllable.vowel.start)
             syllables.append(syllable)
-            shares.append([Onset(group.phones[0].start, group.pitch) for group in (opening, *slurs)])
+            shares.append(onsets[first - 1 : bisect_left(starts, syllable.vowel.end, first)])
     return wordless_phrase(id, [phone for group in every for phone in group.phones], syllables, shares, text)
 
 

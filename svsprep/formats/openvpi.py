@@ -149,6 +149,8 @@ def parse_lists(fields: Mapping[str, str], at: Callable[[str], Place], *, needs_
     if not usable:
         return None
     lists = Lists(*parsed)
+    if not (at("ph_dur").fits(sum(lists.durations)) and at("note_dur").fits(sum(lists.note_durations))):
+        return None
     if timed and lists.pitches and abs(sum(lists.durations) - sum(lists.note_durations)) > _SUM_SLACK_S + 1e-9:
         cause = f"note_dur adds up to {sum(lists.note_durations):.3f} s, but ph_dur to {sum(lists.durations):.3f} s"
         at("note_dur").error(Kind.NOTE_DURATIONS, cause)

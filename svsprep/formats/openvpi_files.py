@@ -11,11 +11,11 @@ from pathlib import Path
 import yaml
 
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.records import PAUSES, Phrase
 from svsprep.formats.ds import read_lyrics
 from svsprep.formats.entries import Entry, is_new_id
-from svsprep.formats.faults import Faults, Kind, Place
+from svsprep.formats.faults import Faults, Kind, Place, read_labels
 from svsprep.formats.openvpi import COLUMNS, format_lists, parse_lists
 from svsprep.formats.tables import table_rows
 
@@ -76,7 +76,7 @@ def dictionary_text(phrases: Sequence[Phrase]) -> str:
 def check_dictionary(path: Path, entries: Sequence[Entry], faults: Faults) -> None:
     """What would stop OpenVPI's preprocessing, unless its settings declare extra or merged phones."""
     listed: dict[str, int] = {}
-    for line, content in enumerate(read_text(path).removesuffix("\n").split("\n"), 1):
+    for line, content in enumerate(read_labels(path).removesuffix("\n").split("\n"), 1):
         if content.strip().count("\t") != 1:
             faults.at(path, line).error(Kind.DICTIONARY, "needs a word, one tab and its phones")
         for label in content.partition("\t")[2].split() or content.split()[1:]:
@@ -90,7 +90,7 @@ def check_dictionary(path: Path, entries: Sequence[Entry], faults: Faults) -> No
             faults.at(path, listed[label]).error(Kind.DICTIONARY, cause)
 
 
-def write_config(folder: Path, model: str, phrases: Sequence[Phrase], held_out: Sequence[str]) -> None:
+def config_text(folder: Path, model: str, phrases: Sequence[Phrase], held_out: Sequence[str]) -> str:
     """Settings for `scripts/binarize.py`. It runs in its own folder, so the paths are absolute."""
     used = {phone.label for phrase in phrases for phone in phrase.phones}
     unused = sorted(PAUSES - used)  # both are always in OpenVPI's phone set, and must occur or be merged
@@ -106,4 +106,4 @@ def write_config(folder: Path, model: str, phrases: Sequence[Phrase], held_out: 
             {"raw_data_dir": str(folder), "speaker": "singer", "language": _LANGUAGE, "test_prefixes": list(held_out)}
         ],
     }
-    write_text(folder / f"{model}.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
+    return yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)

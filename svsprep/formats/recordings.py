@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from svsprep.core.audio import AUDIO_SUFFIXES
-from svsprep.formats.dataset import file_key
+from svsprep.formats.entries import file_key
 
 _AUDIO_FOLDERS = ("wavs", "wav", "audio")
 
@@ -14,14 +14,17 @@ class Recordings:
 
     def __init__(self, labels: Path, elsewhere: Path | None, *, look_outside: bool) -> None:
         self._labels, self._elsewhere, self._look_outside = labels, elsewhere, look_outside
-        self._listed: dict[Path, dict[str, Path]] = {}
+        self._listed: dict[Path, dict[str, list[Path]]] = {}
         self._places: dict[Path, list[Path]] = {}
 
-    def _in(self, folder: Path) -> dict[str, Path]:
+    def _in(self, folder: Path) -> dict[str, list[Path]]:
+        """The recordings of each name, best format first."""
         if folder not in self._listed:
-            files = sorted(folder.iterdir()) if folder.is_dir() else []
-            audio = [file for suffix in reversed(AUDIO_SUFFIXES) for file in files if file.suffix.lower() == suffix]
-            self._listed[folder] = {file_key(file.stem): file for file in audio if not file.name.startswith(".")}
+            files = (file for file in (folder.iterdir() if folder.is_dir() else ()) if not file.name.startswith("."))
+            ranked = ((AUDIO_SUFFIXES.index(s), file) for file in files if (s := file.suffix.lower()) in AUDIO_SUFFIXES)
+            self._listed[folder] = {}
+            for _, file in sorted(ranked):
+                self._listed[folder].setdefault(file_key(file.stem), []).append(file)
         return self._listed[folder]
 
     def _near(self, folder: Path) -> list[Path]:
@@ -41,10 +44,12 @@ class Recordings:
     def find(self, folder: Path, name: str) -> Path | None:
         if folder not in self._places:
             self._places[folder] = self._near(folder)
-        return next(filter(None, (self._in(place).get(file_key(name)) for place in self._places[folder])), None)
+        files = next(filter(None, (self._in(place).get(file_key(name)) for place in self._places[folder])), [])
+        return min(files, key=lambda file: file.stem != name, default=None)
 
     def others(self, found: Iterable[Path]) -> tuple[Path, ...]:
         """The recordings beside those found."""
         found = set(found)
         folders = {file.parent for file in found}
-        return tuple(sorted({file for folder in folders for file in self._in(folder).values()} - found))
+        beside = {file for folder in folders for files in self._in(folder).values() for file in files}
+        return tuple(sorted(beside - found))

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase
+from svsprep.core.songs import WORK_MARKER
 from svsprep.formats import DatasetFormat, dataset
 from svsprep.formats.ds import parse_ds
-from svsprep.formats.entries import Entry, choose_phone_set, is_plain_id
+from svsprep.formats.entries import NOT_IN_ID, Entry, choose_phone_set, file_key, is_plain_id
 from svsprep.formats.faults import Fault, Faults, Kind
 from svsprep.formats.lab import parse_lab
 from svsprep.formats.melody import with_notes
@@ -22,7 +24,6 @@ from svsprep.formats.recordings import Recordings
 from svsprep.formats.tables import read_notes
 from svsprep.formats.textgrid import parse_textgrid
 from svsprep.text.lexicon import read_phone_set
-from svsprep.work.folder import MARKER
 
 _TABLES = {
     DatasetFormat.OPENVPI: (TABLE, parse_transcriptions_csv),
@@ -33,7 +34,6 @@ _FILES: dict[DatasetFormat, tuple[str, Callable[[Path, Faults], Entry]]] = {
     DatasetFormat.LAB: (".lab", parse_lab),
     DatasetFormat.DS: (".ds", parse_ds),
 }
-_TABLE_FOLDERS = (".", "dataset", "segments", "raw")  # ours, Opencpop's and OpenVPI's
 _LABEL_FOLDERS = ("lab", "textgrids", "ds")
 _NUMBERED = re.compile(r"(.+?)[-_#](?:seg)?\d+")
 _OPENCPOP_ID = re.compile(r"(\d{4})\d{6}")
@@ -60,9 +60,10 @@ class Source:
     clips: tuple[SourceClip, ...] = ()
     unlabelled: tuple[Path, ...] = ()  # recordings beside the others that no label names
 
-    @property
+    @cached_property
     def split_files(self) -> set[Path]:
-        return {self.folder / name for name in (dataset.SPLITS_FILE, *(f"{split}.txt" for split in dataset.SPLITS))}
+        names = (dataset.SPLITS_FILE, *dataset.SPLIT_LISTS.values())
+        return {file for name in names if (file := dataset.find_file(self.folder, name))}
 
     def likely_songs(self) -> dict[str, str]:
         """Where the set does not say, the song that an id like `NAME_003` suggests; unless all have one NAME."""
@@ -83,8 +84,10 @@ class Source:
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
+    """Not those of a work folder, which may have been imported from this very set."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        shown = (name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(name for name in shown if not Path(parent, name, WORK_MARKER).exists())
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
@@ -97,8 +100,8 @@ def _find_labels(path: Path, wanted: DatasetFormat | None) -> tuple[DatasetForma
             return format, [path]
     for format in [wanted] if wanted else DatasetFormat:
         if format in _TABLES:
-            found = [file for inner in _TABLE_FOLDERS if (file := path / inner / _TABLES[format][0]).is_file()][:1]
-        elif (path / MARKER).exists():
+            found = [table] if (table := dataset.find_table(path, _TABLES[format][0])) else []
+        elif (path / WORK_MARKER).exists():
             raise InputError(path, "is a work folder with no such data set. `svsprep prepare` makes one")
         else:
             found = [file for file in _visible_files(path) if file.suffix.lower() == _FILES[format][0]]
@@ -110,32 +113,27 @@ def _find_labels(path: Path, wanted: DatasetFormat | None) -> tuple[DatasetForma
 
 def _parse_files(format: DatasetFormat, files: Sequence[Path], root: Path, faults: Faults) -> list[Entry]:
     """A file's id is its name, after its folders where several share that name."""
-    entries, names, taken = [], Counter(dataset.file_key(file.stem) for file in files), set()
+    entries, names, taken = [], Counter(file_key(file.stem) for file in files), set()
     for file in files:
-        id = "_".join(
-            (*file.relative_to(root).parent.parts, file.stem) if names[dataset.file_key(file.stem)] > 1 else [file.stem]
-        )
+        folders = file.relative_to(root).parent.parts if names[file_key(file.stem)] > 1 else ()
+        id = NOT_IN_ID.sub("_", "_".join((*folders, file.stem)).strip())
         entry = Entry(id, file, None)
-        if not is_plain_id(id) or dataset.file_key(id) in taken:
+        if not is_plain_id(id) or file_key(id) in taken:
             faults.at(file).fatal(Kind.UNREADABLE, f"{id!r} cannot be a clip's id, or is taken; rename this file")
         else:
             with faults.catching():
                 entry = replace(_FILES[format][1](file, faults), id=id)
-        taken.add(dataset.file_key(id))
+        taken.add(file_key(id))
         entries.append(entry)
     return entries
-
-
-def _if_there(path: Path) -> Path | None:
-    return path if path.is_file() else None
 
 
 def _enriched(phrase: Phrase, source: Source) -> Phrase:
     """With what svsprep writes beside a format that cannot hold it."""
     if source.format is DatasetFormat.OPENCPOP:
         return dataset.with_record(phrase, dataset.clip_files(source.folder, phrase.id)[2])
-    notes = _if_there(source.folder / "notes" / f"{phrase.id}.csv")
-    return with_notes(phrase, read_notes(notes), source.phone_set) if notes and not phrase.notes else phrase
+    notes = source.folder / "notes" / f"{phrase.id}.csv"
+    return with_notes(phrase, read_notes(notes), source.phone_set) if not phrase.notes and notes.is_file() else phrase
 
 
 def _read_clip(
@@ -176,12 +174,13 @@ def read_source(
         root = path.parent if path.is_file() else path
         folder = root.parent if root.name in _LABEL_FOLDERS and files[0].parent == root else root
         entries = _parse_files(format, files, root, faults)
-    phones, lexicon = phones or _if_there(folder / dataset.PHONES_FILE), _if_there(folder / dataset.LEXICON_FILE)
+    phones = phones or dataset.find_file(folder, dataset.PHONES_FILE)
+    lexicon = dataset.find_file(folder, dataset.LEXICON_FILE)
     phone_set, guessed = (read_phone_set(phones), False) if phones else choose_phone_set(entries, known_phone_sets)
-    source = Source(format, folder, phone_set, guessed, lexicon, dataset.read_listings(folder, faults))
-    listed = {listing.id: listing for listing in source.listings}
+    listings = dataset.read_listings(folder, (entry.id for entry in entries), faults)
+    source, listed = Source(format, folder, phone_set, guessed, lexicon, listings), {row.id: row for row in listings}
     recordings = Recordings(root, audio, look_outside=format in _FILES)
     clips = tuple(_read_clip(entry, source, recordings, listed.get(entry.id), faults) for entry in entries)
-    whole = path.is_dir() or (format in _TABLES and path.name == _TABLES[format][0])
+    whole = path.is_dir() or (format in _TABLES and path.name.lower() == _TABLES[format][0])
     unlabelled = recordings.others(clip.audio for clip in clips if clip.audio) if whole else ()
     return replace(source, clips=clips, unlabelled=unlabelled)

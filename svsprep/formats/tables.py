@@ -2,9 +2,10 @@
 
 import csv
 import io
-import math
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,30 @@ import numpy as np
 
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import PitchTrack
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.records import Note, Span
+from svsprep.formats.faults import LATEST_S, read_labels
 
+HIGHEST_MIDI = 127
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run this, unless an apostrophe comes first
 _FLAGS = dict.fromkeys(("0", "0.0", "false"), False) | dict.fromkeys(("1", "1.0", "true"), True)
 
 
-def number(cell: str) -> float:
-    """A finite number that is not negative, with a decimal point or comma."""
+def number(cell: str, most: float = sys.float_info.max) -> float:
+    """From 0 to `most`, with a decimal point or comma."""
     value = float(cell.replace(",", "."))
-    if not 0 <= value < math.inf:
+    if not 0 <= value <= most:
         raise ValueError(cell)
     return value
+
+
+def seconds(cell: str) -> float:
+    return number(cell, LATEST_S)
+
+
+def hertz(cell: str) -> float:
+    return number(cell, 20_000)
 
 
 def flag(cell: str) -> bool:
@@ -36,8 +47,8 @@ def text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def whole(cell: str) -> int:
-    if not (value := number(cell)).is_integer():
+def whole(cell: str, most: float = sys.float_info.max) -> int:
+    if not (value := number(cell, most)).is_integer():
         raise ValueError(cell)
     return int(value)
 
@@ -63,24 +74,26 @@ def _find_header(path: Path, lines: Sequence[str], columns: Collection[str]) -> 
         for separator in ",;\t":
             names = [name.strip(' "\n').lower() for name in line.split(separator)]
             if set(columns) <= set(names):
+                if twice := [name for name in columns if names.count(name) > 1]:
+                    raise InputError(path, f"has more than one column named {twice[0]}", index + 1)
                 return index, separator, names
     raise InputError(path, f"has no header row with the columns {', '.join(columns)}")
 
 
 def table_rows(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str], str]]:
     """Each row's line and cells by name, under a header with these columns; and what is wrong with it, if anything."""
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = io.StringIO(read_labels(path)).readlines()
     header, separator, names = _find_header(path, lines, columns)
-    reader = csv.reader(lines[header + 1 :], delimiter=separator)
-    places, width = {name: names.index(name) for name in names}, len(names)
+    reader = csv.reader(lines[header + 1 :], delimiter=separator, strict=True)  # or a stray quote would swallow rows
+    blank, width, line = dict.fromkeys(columns, ""), len(names), header + 2
     try:
         for cells in reader:
             if "".join(cells).strip():
                 fault = f"has {len(cells)} cells under {width} columns" if any(cells[width:]) else ""
-                cells += [""] * (width - len(cells))
-                yield header + 1 + reader.line_num, {name: cells[place] for name, place in places.items()}, fault
+                yield line, blank | dict(zip(names, cells, strict=False)), fault
+            line = header + 2 + reader.line_num
     except csv.Error as error:
-        raise InputError(path, f"is not a CSV table ({error})", header + 1 + reader.line_num) from error
+        raise InputError(path, f"is not a CSV table ({error})", line) from error
 
 
 def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
@@ -104,7 +117,7 @@ def write_segments(path: Path, regions: Iterable[Span]) -> None:
 
 
 def read_segments(path: Path) -> list[Span]:
-    return [Span(*row) for row in read_table(path, {"start": number, "end": number})]
+    return [Span(*row) for row in read_table(path, {"start": seconds, "end": seconds})]
 
 
 def write_pitch(path: Path, track: PitchTrack) -> None:
@@ -113,18 +126,18 @@ def write_pitch(path: Path, track: PitchTrack) -> None:
 
 
 def read_pitch(path: Path) -> PitchTrack:
-    times, f0, voiced = np.reshape(read_table(path, {"time": number, "f0": number, "voiced": flag}), (-1, 3)).T
+    times, f0, voiced = np.reshape(read_table(path, {"time": seconds, "f0": hertz, "voiced": flag}), (-1, 3)).T
     misplaced = np.flatnonzero(to_frames(times) != np.arange(len(times)))
     if len(misplaced):
         raise InputError(path, f"needs a row every {FRAME_S} s from 0, but row {misplaced[0] + 1} is out of step")
-    return PitchTrack(f0.astype(np.float32), voiced > 0)
+    return PitchTrack(f0.astype(np.float32), (voiced > 0) & (f0 >= 1))
 
 
 _NOTE_COLUMNS: dict[str, Callable[[str], Any]] = {
-    "start": number,
-    "end": number,
-    "midi": whole,
-    "pitch": number,
+    "start": seconds,
+    "end": seconds,
+    "midi": partial(whole, most=HIGHEST_MIDI),
+    "pitch": partial(number, most=HIGHEST_MIDI + 1),
     "slur": flag,
     "syllable": lambda cell: text(cell.strip()),
 }

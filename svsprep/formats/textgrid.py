@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from svsprep.core.errors import InputError
-from svsprep.core.files import read_text, write_text
+from svsprep.core.files import write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import TOUCHING_S, Phrase
 from svsprep.formats.entries import Entry, tier_entry
-from svsprep.formats.faults import Faults, Kind
+from svsprep.formats.faults import Faults, Kind, read_labels
 from svsprep.formats.tiers import Interval, overlap_cause, phrase_from_tiers, phrase_tiers
 
 TIERS = ("lines", "words", "syllables", "phones")
 
 # Praat reads only the quoted texts and the free-standing numbers, so one pattern serves its long and short forms.
-_VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])(-?\d+\.?\d*(?:[eE][-+]?\d+)?)(?!\S)|![^\n]*')
+_VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])([-+]?\d++\.?\d*+(?:[eE][-+]?\d++)?)(?!\S)|![^\n]*')
 _TIER_NAME = re.compile(r"(?:.* - )?(line|word|syllable|phone)(?:me)?s?")  # MFA may put the speaker first
 
 
@@ -51,7 +51,7 @@ class _Values:
     """The values of a Praat text file, in order."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._source, self._position, self.line = path, read_text(path), 0, 1
+        self._path, self._source, self._position, self.line = path, read_labels(path), 0, 1
         self._matches = (match for match in _VALUE.finditer(self._source) if match.lastindex)
 
     def error(self, cause: str) -> InputError:
@@ -71,6 +71,12 @@ class _Values:
     def number(self) -> float:
         return float(self._next(2, "a number")) + 0.0  # some writers put -0
 
+    def time(self) -> float:
+        seconds, faults = self.number(), Faults()
+        faults.at(self._path, self.line).fits(seconds)
+        faults.raise_fatal()
+        return seconds
+
     def count(self) -> int:
         if not (count := self.number()).is_integer():
             raise self.error(f"is not a whole TextGrid: {count} is not a count")
@@ -80,7 +86,7 @@ class _Values:
 def _parse_tiers(path: Path, faults: Faults) -> list[tuple[str, list[Interval]]]:
     values = _Values(path)
     if not values.text().startswith("ooTextFile") or values.text() != "TextGrid":
-        raise InputError(path, "is not a TextGrid text file")
+        raise InputError(path, "is not a TextGrid as Praat's `Save as text file` writes it")
     values.number(), values.number()
     tiers = []
     for _ in range(values.count()):
@@ -90,8 +96,8 @@ def _parse_tiers(path: Path, faults: Faults) -> list[tuple[str, list[Interval]]]
             if kind != "IntervalTier":
                 values.number(), values.text()
                 continue
-            start, line = values.number(), values.line
-            interval = Interval(start, values.number(), values.text(), line)
+            start, line = values.time(), values.line
+            interval = Interval(start, values.time(), values.text(), line)
             if interval.start < reached - TOUCHING_S or interval.end < interval.start:
                 cause = overlap_cause(f"{interval.text!r} on the tier {name!r}", start, interval.end, reached)
                 faults.at(path, line).fatal(Kind.OVERLAP, cause)
@@ -99,14 +105,6 @@ def _parse_tiers(path: Path, faults: Faults) -> list[tuple[str, list[Interval]]]
             intervals.append(interval)
         if kind == "IntervalTier":
             tiers.append((name, intervals))
-    return tiers
-
-
-def read_tiers(path: Path) -> list[tuple[str, list[Interval]]]:
-    """The name and intervals of each interval tier, from the long or the short text form."""
-    faults = Faults()
-    tiers = _parse_tiers(path, faults)
-    faults.raise_fatal()
     return tiers
 
 
@@ -124,7 +122,10 @@ def _by_role(path: Path, found: Sequence[tuple[str, list[Interval]]]) -> dict[st
 
 def read_textgrid(path: Path, phone_set: PhoneSet) -> Phrase:
     """Only the `phones` tier is needed. Tiers are found by name, and any others are ignored."""
-    return phrase_from_tiers(path, _by_role(path, read_tiers(path)), phone_set)
+    faults = Faults()
+    tiers = _parse_tiers(path, faults)
+    faults.raise_fatal()
+    return phrase_from_tiers(path, _by_role(path, tiers), phone_set)
 
 
 def parse_textgrid(path: Path, faults: Faults) -> Entry:

@@ -9,6 +9,7 @@ from phrases import TERA_DIL, milliseconds
 from svsprep import api
 from svsprep.core.audio import write_audio
 from svsprep.core.errors import InputError
+from svsprep.core.progress import Reporter
 from svsprep.core.records import Phrase
 from svsprep.formats import DatasetFormat
 from svsprep.formats.dataset import read_dataset
@@ -50,6 +51,39 @@ def test_export_replaces_nothing_unasked_and_never_its_source(tmp_path):
     change(source / "transcriptions.txt", "SP t", "t", 2)
     result = api.export(source, out, "lab", overwrite=True)
     assert list(result.failures) == ["a2"] and sorted(path.stem for path in out.glob("lab/*")) == ["a1", "mine"]
+
+
+def test_an_export_that_is_cut_short_changes_nothing(tmp_path):
+    class Impatient(Reporter):
+        def progress(self, task, done, total):
+            if done == 1:
+                raise KeyboardInterrupt
+
+    source = write_set(tmp_path / "set", clips=2)
+    (api.export(source, tmp_path / "earlier", "lab").folder / "lab/a1.lab").write_text("corrected")
+    before = contents(tmp_path)
+    for folder in ("earlier", "new"):
+        with pytest.raises(KeyboardInterrupt):
+            api.export(source, tmp_path / folder, "lab", overwrite=True, reporter=Impatient())
+    assert contents(tmp_path) == before
+
+
+def test_an_export_removes_no_input_and_hides_behind_no_other_set(tmp_path):
+    out = write_set(tmp_path / "out", "ds", clips=2)
+    write_ds(tmp_path / "labels/a1.ds", TERA_DIL)
+    (tmp_path / "link").symlink_to(out / "wavs")
+    with pytest.raises(InputError, match="is an input"):
+        api.export(tmp_path / "labels", out, "ds", audio=tmp_path / "link", overwrite=True)
+    with pytest.raises(InputError, match="holds opencpop labels"):
+        api.export(out, tmp_path / "out-plain", "lab", overwrite=True)
+
+
+def test_a_bar_in_a_name_is_exported_and_singing_past_the_recording_is_not(tmp_path):
+    for name, phrase in (("दिल | 1.b", TERA_DIL), ("late", TERA_DIL.shifted(5))):
+        write_textgrid(tmp_path / f"set/{name}.TextGrid", phrase)
+        write_audio(tmp_path / f"set/{name}.wav", sung(TERA_DIL))
+    assert list(api.export(tmp_path / "set", tmp_path / "out", "opencpop").failures) == ["late"]
+    assert [clip.audio.name for clip in read_dataset(tmp_path / "out").clips] == ["दिल _ 1.b.wav"]
 
 
 def test_a_doubtful_split_stops_an_export(tmp_path):

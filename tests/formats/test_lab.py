@@ -22,7 +22,14 @@ def test_times_are_rounded_to_htk_units(tmp_path):
     assert (tmp_path / "a.lab").read_text() == "0 5700000 SP\n"
 
 
-@pytest.mark.parametrize("text", ["0 5699999 pau\n5700000 10000000 aa\n", "0.0\t0.57\tsil\r\n\r\n0.57\t1\taa"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 5699999 pau\n5700000 10000000 aa\n",
+        "0.0\t0.57\tsil\r\n\r\n0.57\t1\taa",
+        "0 5700000 sil -80.5\n5700000 10000000 sil-aa+sil -91.2 आ\n///\n0 10000000 ee\n",
+    ],
+)
 def test_other_tools_units_and_pause_names(tmp_path, text):
     (tmp_path / "a.lab").write_text(text)
     phones = read_lab(tmp_path / "a.lab", PHONE_SET).phones

@@ -16,9 +16,9 @@ from svsprep.formats.entries import strict_phrases
 from svsprep.formats.faults import Faults
 from svsprep.formats.openvpi import format_lists
 from svsprep.formats.openvpi_files import (
+    config_text,
     dictionary_text,
     parse_transcriptions_csv,
-    write_config,
     write_transcriptions_csv,
 )
 from svsprep.text.sounds import PHONE_SET
@@ -144,6 +144,5 @@ def test_the_dictionary_holds_exactly_the_phones_that_are_sung():
 
 @pytest.mark.parametrize(("breaths", "merged"), [((), [["SP", "AP"]]), ((Span(0, 0.1),), [])])
 def test_a_breath_that_never_occurs_is_merged_with_silence(tmp_path, breaths, merged):
-    write_config(tmp_path, "acoustic", [replace(TERA_DIL, breaths=breaths)], ["001"])
-    settings = yaml.safe_load((tmp_path / "acoustic.yaml").read_text("utf-8"))
+    settings = yaml.safe_load(config_text(tmp_path, "acoustic", [replace(TERA_DIL, breaths=breaths)], ["001"]))
     assert (settings["merged_phoneme_groups"], settings["datasets"][0]["test_prefixes"]) == (merged, ["001"])

@@ -30,6 +30,9 @@ def test_numpy_numbers_are_written():
         ('"tuning"', '"tunning"', "tunning"),
         ('"end": 2.0', '"end": NaN', "finite"),
         ('"nucleus": 1', '"nucleus": 7', "nucleus"),
+        ('"end": 2.0', '"end": 1e308', "not a stretch of any recording"),
+        ('"midi": 60', '"midi": 600', "outside MIDI's range"),
+        pytest.param('"midi": 60', '"midi": ' + "[" * 99999, "nested too deeply", id="nested"),
         ("}}", "", "is not JSON"),
     ],
 )

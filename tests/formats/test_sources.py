@@ -10,6 +10,7 @@ from phrases import TERA_DIL, milliseconds, phrases
 
 from svsprep.core.audio import write_audio
 from svsprep.core.errors import InputError
+from svsprep.core.songs import WORK_MARKER
 from svsprep.formats.ds import read_ds, write_ds
 from svsprep.formats.faults import Faults
 from svsprep.formats.lab import write_lab
@@ -114,3 +115,58 @@ def test_full_context_labels_give_their_own_phone(tmp_path):
 def test_a_folder_with_no_labels_says_what_it_needs(tmp_path):
     with pytest.raises(InputError, match=r"has no transcriptions\.csv, transcriptions\.txt, \.TextGrid"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("a.txt", "0.21|0 ", "1e308|0 ", "past the limit of 120 minutes"),
+        ("a.csv", "0.1 0.21", "1e308 1e308", "past the limit"),
+        ("a.ds", '"offset": 0.0', '"offset": 1e12', "past the limit"),
+        ("a.lab", "20000000", "9" * 30, "past the limit"),
+        ("a.TextGrid", "2.000000", "1e999", "past the limit"),
+        ("a.txt", "D4", "B9", "'B9' is not valid"),
+        ("a.ds", "तेरा", r"\ud800", "half a character"),
+        ("a.csv", "a1", "x" * 300, "not a plain file name"),
+        ("a.csv", "a1", "C:a1", "not a plain file name"),
+        ("a.csv", "a1", '"a1', "line 2: is not a CSV table"),
+        ("a.csv", "ph_num", "ph_dur", "more than one column"),
+    ],
+)
+def test_what_no_recording_could_have_is_refused(tmp_path, name, old, new, cause):
+    path, faults = tmp_path / name, Faults()
+    WRITERS[name](path)
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_source(path, faults)
+        faults.raise_fatal()
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_file_past_the_size_limit_is_not_read(tmp_path, name):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(51_000_000)
+    with pytest.raises(InputError, match="limit of 50 MB"):
+        read_source(tmp_path / name, faults := Faults())
+        faults.raise_fatal()
+
+
+@pytest.mark.parametrize("listed", ["007", "7", "wavs/007.WAV"])
+def test_a_split_survives_a_spreadsheet_and_a_file_name_in_another_case(tmp_path, listed):
+    write_lab(tmp_path / "007.lab", TERA_DIL)
+    (tmp_path / "Test.TXT").write_text(listed)
+    assert read(tmp_path).clips[0].split == "test"
+
+
+def test_labels_take_the_recording_of_their_own_case(tmp_path):
+    write_lab(tmp_path / "A.lab", TERA_DIL)
+    for name in ("A.wav", "a.wav"):
+        (tmp_path / name).touch()
+    assert read(tmp_path).clips[0].audio.samefile(tmp_path / "A.wav")
+
+
+def test_a_work_folder_inside_the_set_is_no_part_of_it(tmp_path):
+    write_lab(tmp_path / "a.lab", TERA_DIL)
+    write_textgrid(tmp_path / "work/align/a.TextGrid", TERA_DIL)
+    (tmp_path / "work" / WORK_MARKER).touch()
+    assert read(tmp_path).format == "lab"
