@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import alignment_sets as sets
-from benchmarks.commands import measure
+from benchmarks.measuring import SVSPREP, measure
 from svsprep.core.audio import read_audio
 from svsprep.core.records import Span
 from svsprep.formats.tables import read_segments
@@ -37,7 +37,7 @@ def run_scorer(data: Path, script: str, *arguments: str | Path) -> Figures:
 def align(songs: Path, folder: Path, language: Path | None, *options: str) -> Figures:
     folder.mkdir(parents=True, exist_ok=True)
     tables = ["--lexicon", language / "lexicon.tsv", "--phones", language / "phones.tsv"] if language else []
-    cost = measure(["align", songs, "-o", folder / "work", *tables, *options], folder)
+    cost = measure([*SVSPREP, "align", songs, "-o", folder / "work", *tables, *options], folder)
     return {"wall_s": cost.wall_s, "cpu_s": cost.cpu_s, "peak_mb": cost.peak_mb}
 
 

@@ -20,11 +20,11 @@ from svsprep.api.preparation import import_recordings
 from svsprep.api.reviewing import serving
 from svsprep.core.audio import read_audio
 from svsprep.core.f0 import praat_pitch
+from svsprep.core.songs import find_songs
 from svsprep.demo import write_demo_songs
 from svsprep.text.sounds import PHONE_SET
 from svsprep.work.importing import LabelledRecording
 from svsprep.work.reopening import apply_corrections
-from svsprep.work.songs import find_songs
 
 
 def timed(action: Callable[[], object]) -> float:

@@ -14,9 +14,9 @@ import soundfile
 from scipy.signal import fftconvolve
 
 from svsprep.core.audio import Audio, read_recording
+from svsprep.core.f0 import ANALYSIS_RATE
+from svsprep.core.songs import find_songs
 from svsprep.takes import Flaw, measure_take
-from svsprep.work.songs import find_songs
-from svsprep.work.steps import ANALYSIS_RATE
 
 Spoiler = Callable[[Audio, np.random.Generator], np.ndarray]
 

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from svsprep.align.features import FLOOR_FRAMES, noise_floor
-from svsprep.align.network import Network, NetworkShape, network_input
+from svsprep.align.network import Network, NetworkShape, song_input
 from svsprep.align.states import SILENCE_STATE, describe_states
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, replacing, write_text
@@ -86,8 +86,7 @@ class AcousticModel:
             stop = min(first + _CHUNK_FRAMES, frames)
             heard = np.clip(np.arange(first - reach, stop + reach), 0, frames - 1)
             extra = None if front_end is None else torch.from_numpy(front_end[heard]).float()[None]
-            spectra = network_input(torch.from_numpy(power[heard]), torch.from_numpy(floor[heard // FLOOR_FRAMES]))
-            embeddings, starts = self.network(spectra[None], extra)
+            embeddings, starts = self.network(song_input(power, floor, heard), extra)
             logits = self.network.state_logits(embeddings[0, reach:-reach], descriptions)
             scores.states[first:stop] = (logits - logits.amax(dim=1, keepdim=True)).numpy()
             scores.starts[first:stop] = starts[0, reach:-reach].numpy()

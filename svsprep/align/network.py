@@ -1,10 +1,12 @@
 """The acoustic network. It scores a phone by its articulatory features, so it takes any language's phones."""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from svsprep.align.features import MEL
+from svsprep.align.features import FLOOR_FRAMES, MEL
 from svsprep.align.states import DESCRIPTION_SIZE
 from svsprep.core.settings import Settings
 from svsprep.core.time_conv import TimeConv
@@ -30,6 +32,11 @@ def network_input(power: Tensor, floor: Tensor) -> Tensor:
     """The level, and how far that stands above the noise floor, shape (frames, bins, 2)."""
     over_floor = torch.log1p(power / (floor + _FLOOR)).clamp(max=5)
     return torch.stack([(torch.log(power + _FLOOR) + 9) / 3.5, over_floor / 1.5 - 1.5], dim=-1)
+
+
+def song_input(power: NDArray[np.float32], floor: NDArray[np.float32], frames: NDArray[np.intp]) -> Tensor:
+    """A batch of one: these frames of a song, from its mel power and its `noise_floor`."""
+    return network_input(torch.from_numpy(power[frames]), torch.from_numpy(floor[frames // FLOOR_FRAMES]))[None]
 
 
 class _Block(nn.Module):

@@ -31,7 +31,7 @@ def _forget_dead_ends(history: NDArray[np.int32], size: int, origins: NDArray[np
     return moved
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def best_path(
     graph: GraphArrays,
     states: NDArray[np.float32],

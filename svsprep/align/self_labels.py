@@ -14,6 +14,7 @@ from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import TOUCHING_S, UNWRITTEN, Phone, Phrase, Span
 from svsprep.core.sheet import Sheet
+from svsprep.core.threads import side_by_side
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def decode_songs(
         scores = model.score(heard.power, phone_set, heard.front_end)
         return decode(whole, scores, heard.song.sheet, heard.song.regions, phone_set, settings)
 
-    return list(map(decoded, songs))
+    return side_by_side(decoded, songs)
 
 
 def trusted_phrases(songs: Sequence[Decoded], share: float) -> list[Phrase]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from svsprep.clips.records import Status
-from svsprep.clips.splits import read_given_splits
+from svsprep.clips.split_files import read_given_splits
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.songs import find_songs, name_of
 from svsprep.formats.tables import read_segments
 from svsprep.takes import ADVICE, read_take, songs_by_flaw
 from svsprep.text.language import load_language
@@ -21,7 +22,6 @@ from svsprep.work.importing import LabelledRecording, check_recordings
 from svsprep.work.ledger import Ledger
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
-from svsprep.work.songs import find_songs, name_of
 
 _DEFAULTS = PrepareSettings()
 

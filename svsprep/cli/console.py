@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import Progress, TaskID
+from typing import TYPE_CHECKING
 
 from svsprep.core.progress import Reporter
 
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
 
 class ConsoleReporter(Reporter):
-    def __init__(self, bars: Progress) -> None:
+    def __init__(self, bars: "Progress") -> None:
         self._bars = bars
         self._tasks: dict[str, TaskID] = {}
 
@@ -25,5 +26,8 @@ class ConsoleReporter(Reporter):
 
 @contextmanager
 def console_reporter() -> Iterator[Reporter]:
+    from rich.console import Console  # here, since commands with no bars must answer at once
+    from rich.progress import Progress
+
     with Progress(console=Console(stderr=True), redirect_stdout=False) as bars:
         yield ConsoleReporter(bars)

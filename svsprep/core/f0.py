@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import parselmouth
 from numpy.typing import ArrayLike, NDArray
 
 from svsprep.core.audio import Audio
@@ -63,6 +62,8 @@ def bridge_gaps(f0: NDArray[np.floating]) -> PitchTrack:
 
 def praat_pitch(audio: Audio) -> PitchTrack:
     """Autocorrelation F0 (Boersma 1993). Frame i is centred on i * 10 ms, and the last one on the audio's end."""
+    import parselmouth  # only here, since most users of a pitch track never measure one
+
     samples = audio.resampled(ANALYSIS_RATE).samples
     f0 = np.zeros(frame_count(audio))
     peak = _peak(samples)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +12,12 @@ import webencodings
 
 from svsprep.core.errors import InputError
 
+LARGEST_TEXT_MB = 200
 
-def read_text(path: Path) -> str:
+
+def read_text(path: Path, megabytes: float = LARGEST_TEXT_MB) -> str:
     """UTF-8 or UTF-16 text, with any BOM removed and every line ending made a newline."""
+    check_size(path, megabytes)
     try:
         text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
     except OSError as error:
@@ -24,20 +28,32 @@ def read_text(path: Path) -> str:
     return io.StringIO(text, newline=None).read()
 
 
+def check_size(path: Path, megabytes: float) -> None:
+    """Refuse a file that is past its format's limit, before any of it is read."""
+    if path.is_file() and path.stat().st_size > megabytes * 1e6:
+        raise InputError(path, f"is larger than the limit of {megabytes:g} MB")
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path` once the block has finished without an error."""
+def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has finished without an error.
+
+    A `durable` file also survives a power cut. That is slow, so it is for what cannot be made again.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
     try:
         yield scratch
+        if durable:
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
+def write_text(path: Path, text: str, *, durable: bool = False) -> None:
+    with replacing(path, durable=durable) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 

@@ -100,7 +100,7 @@ class Note(Span):
 AnySpan = TypeVar("AnySpan", bound=Span)
 
 
-def overlapping(ordered: Sequence[Span], span: Span | Word) -> slice:
+def overlapping(ordered: Sequence[Span | Word], span: Span | Word) -> slice:
     """Which of the ordered spans share more than a boundary with `span`."""
     first = bisect_right(ordered, span.start + TOUCHING_S, key=attrgetter("end"))
     return slice(first, bisect_left(ordered, span.end - TOUCHING_S, key=attrgetter("start")))
@@ -154,20 +154,22 @@ class Phrase(Span):
     def cut(self, id: str, start: float, end: float) -> Self:
         """The part between two times that fall between syllables, still on this phrase's clock."""
 
-        def overlaps(item: Span | Syllable | Word) -> bool:
+        def overlaps(item: Span | Syllable) -> bool:
             return min(item.end, end) - max(item.start, start) > TOUCHING_S
 
         def trimmed(spans: tuple[AnySpan, ...]) -> tuple[AnySpan, ...]:
             return tuple(replace(s, start=max(s.start, start), end=min(s.end, end)) for s in spans if overlaps(s))
 
-        words = (replace(w, syllables=tuple(filter(overlaps, w.syllables))) for w in self.words if overlaps(w))
+        span = Span(start, end)
+        near_words, near_notes = self.words[overlapping(self.words, span)], self.notes[overlapping(self.notes, span)]
+        words = (replace(word, syllables=tuple(filter(overlaps, word.syllables))) for word in near_words)
         return replace(
             self,
             id=id,
             start=start,
             end=end,
             words=tuple(word for word in words if word.syllables),
-            notes=trimmed(tuple(note for note in self.notes if note.start > start - TOUCHING_S)),
+            notes=trimmed(tuple(note for note in near_notes if note.start > start - TOUCHING_S)),
             breaths=trimmed(self.breaths),
             unwritten=trimmed(self.unwritten),
             caption="",

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
-from scipy.signal import find_peaks
 
 from svsprep.core.audio import Audio
 from svsprep.core.f0 import ANALYSIS_HOP, ANALYSIS_RATE, frame_count
@@ -31,6 +30,8 @@ class Loudness:
 
     def attacks(self) -> NDArray[np.float64]:
         """The bands' mean rise in dB at each frame where it peaks, and 0 elsewhere."""
+        from scipy.signal import find_peaks  # takes a second to load, and only a song with no lyrics needs it
+
         floor = maximum_filter1d(self._power.max(axis=1), 100) * 10 ** (-_RANGE_DB / 10)
         bands = gaussian_filter1d(10 * np.log10(self._power + floor[:, None]), 1, axis=0)
         bands = np.pad(bands, ((_RISE_FRAMES, _RISE_FRAMES), (0, 0)), mode="edge")

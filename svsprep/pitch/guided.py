@@ -2,9 +2,9 @@
 
 import numba
 import numpy as np
+import scipy.fft
 from numpy.typing import NDArray
 from scipy.ndimage import binary_opening, gaussian_filter1d
-from scipy.signal import oaconvolve, windows
 
 from svsprep.core.audio import Audio
 from svsprep.core.f0 import PitchTrack, bridge_gaps, frame_count, to_hz
@@ -78,9 +78,12 @@ def _voicing(path: Candidates, confidence: NDArray[np.float64], stray: NDArray[n
 
 
 def _local_mean(values: NDArray[np.floating], weights: NDArray[np.float64], frames: int) -> NDArray[np.float64]:
-    bell = windows.gaussian(8 * frames + 1, frames)
+    """Under a Gaussian, by FFT: importing scipy.signal for this would take longer than tracking a short song."""
+    reach, size = 4 * frames, scipy.fft.next_fast_len(len(values) + 8 * frames, real=True)
+    bell = scipy.fft.rfft(np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2), size)
     weights = weights + 1e-6 * weights.mean()  # far above the convolution's rounding error
-    return oaconvolve(weights * values, bell, "same") / oaconvolve(weights, bell, "same")
+    sums = scipy.fft.irfft(scipy.fft.rfft([weights * values, weights], size) * bell, size)[:, reach:][:, : len(values)]
+    return sums[0] / sums[1]
 
 
 @numba.njit(cache=True)

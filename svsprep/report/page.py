@@ -23,6 +23,7 @@ MOST_ROWS = 200
 MOST_WORDS = 30
 RARE_PHONE = 10  # occurrences
 _LONGEST_PICTURE_S = 20
+_DRAWN_RATE = 16000  # keeps a long song small
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def _pictured(songs: Sequence[SongReport]) -> Iterator[_Pictured]:
     chosen = sorted(_choose(songs), key=lambda pair: pair[0].figures.name)  # so that each song is opened once
     for song, pairs in groupby(chosen, key=lambda pair: pair[0]):
         try:
-            audio, track, score = read_audio(song.audio), read_pitch(song.pitch), read_phrase(song.score)
+            audio = read_audio(song.audio, _DRAWN_RATE)
+            track, score = read_pitch(song.pitch), read_phrase(song.score)
         except InputError as error:
             yield from (_Pictured(clip, None, error.cause) for _, clip in pairs)
             continue

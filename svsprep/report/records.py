@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from svsprep.clips.records import Status
 from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Span
 from svsprep.notes.scale import Scale
 from svsprep.takes import Take
-
-STATUSES = ("kept", "flagged", "dropped")
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class ClipReport(Span):
     """A row of `clips.csv`, on its song's clock."""
 
     id: str
-    status: str  # one of STATUSES
+    status: Status
     reason: str = ""
     confidence: float = 1.0
     split: str = ""

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from svsprep.clips.records import Status
 from svsprep.core.records import Phrase, Span
 from svsprep.notes.scale import find_scale
-from svsprep.report.records import STATUSES, ClipReport, SongFigures, SongReport
+from svsprep.report.records import ClipReport, SongFigures, SongReport
 
 LONGEST_CLIP_BIN_S = 20
+_STATUSES: tuple[str, ...] = tuple(Status)
 
 
 @dataclass
@@ -41,7 +43,7 @@ def _sung_seconds(clip: Span, regions: Sequence[Span]) -> float:
 
 
 def tally(songs: Iterable[SongReport], key: str) -> dict[tuple[str, str], Tally]:
-    """By status and then by the clips' `key` up to any colon; in the order of STATUSES, with the longest first."""
+    """By status and then by the clips' `key` up to any colon; kept ones first, and the longest first."""
     tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
     for song in songs:
         for clip in song.clips:
@@ -49,12 +51,12 @@ def tally(songs: Iterable[SongReport], key: str) -> dict[tuple[str, str], Tally]
             row.clips += 1
             row.seconds += clip.duration
             row.sung_seconds += _sung_seconds(clip, song.figures.regions)
-    return dict(sorted(tallies.items(), key=lambda row: (STATUSES.index(row[0][0]), -row[1].seconds)))
+    return dict(sorted(tallies.items(), key=lambda row: (_STATUSES.index(row[0][0]), -row[1].seconds)))
 
 
 def by_status(songs: Iterable[SongReport]) -> dict[str, Tally]:
     tallies = tally(songs, "status")
-    return {status: tallies.get((status, status), Tally()) for status in STATUSES}
+    return {status: tallies.get((status, status), Tally()) for status in _STATUSES}
 
 
 def song_figures(song: Phrase, kept: Iterable[Span], regions: Sequence[Span]) -> SongFigures:
@@ -80,4 +82,4 @@ def coverage(songs: Iterable[SongReport]) -> Coverage:
 def worst_first(songs: Iterable[SongReport]) -> list[tuple[SongReport, ClipReport]]:
     """The clips that were not kept. Flagged ones lead, since a person can still save them."""
     clips = ((song, clip) for song in songs for clip in song.clips if clip.status != "kept")
-    return sorted(clips, key=lambda pair: (STATUSES.index(pair[1].status), pair[1].confidence))
+    return sorted(clips, key=lambda pair: (_STATUSES.index(pair[1].status), pair[1].confidence))

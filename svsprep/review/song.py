@@ -8,7 +8,7 @@ import numpy as np
 
 from svsprep.align.confidence import DOUBTFUL
 from svsprep.core.audio import Audio, read_recording
-from svsprep.core.f0 import PitchTrack
+from svsprep.core.f0 import ANALYSIS_RATE, PitchTrack
 from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.records import TOUCHING_S, Note, Phrase, Span, Word
 from svsprep.core.sheet import SheetWord
@@ -21,7 +21,8 @@ from svsprep.review.wording import Wording, phones_of
 from svsprep.text.language import Language
 from svsprep.work.aligners import choose_aligner
 from svsprep.work.edits import shared_span
-from svsprep.work.steps import ANALYSIS_RATE, Job, given_tuning, load_aligner, unreviewed_song
+from svsprep.work.job import Job
+from svsprep.work.steps import given_tuning, load_aligner, unreviewed_song
 
 _NOTE_CONTEXT_S = 1.0
 _ALIGNER_CONTEXT_S = 5.0  # for the singer's level, and what lies under it

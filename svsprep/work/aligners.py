@@ -8,6 +8,7 @@ from pathlib import Path
 from svsprep.align import SHIPPED_MODEL
 from svsprep.core.audio import read_audio
 from svsprep.core.errors import InputError
+from svsprep.core.f0 import ANALYSIS_RATE
 from svsprep.core.files import file_digest
 from svsprep.core.progress import Reporter
 from svsprep.core.records import Phrase
@@ -16,9 +17,9 @@ from svsprep.formats.tables import read_segments
 from svsprep.work.cache import content_key
 from svsprep.work.edits import check_fit
 from svsprep.work.folder import WorkFolder
+from svsprep.work.job import Aligner, Job
 from svsprep.work.labelling import teaching
 from svsprep.work.settings import PrepareSettings
-from svsprep.work.steps import ANALYSIS_RATE, Aligner, Job
 
 
 def needs_adapting(work: WorkFolder, settings: PrepareSettings) -> bool:

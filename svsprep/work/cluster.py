@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from svsprep.core.errors import SvsprepError
 from svsprep.core.progress import Reporter
+from svsprep.core.songs import WORK_MARKER
 from svsprep.work.cache import code_key
-from svsprep.work.folder import MARKER
-from svsprep.work.steps import Job
+from svsprep.work.job import Job
 from svsprep.work.workers import Outcome, Runner, Task, longest_first, run_task
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _run_here(parcel: _Parcel, code: str) -> Outcome:
 
 
 def _check_storage(job: Job) -> None:
-    needed = [job.work.root / MARKER, job.song.audio.parent, *([job.aligner.folder] if job.aligner else [])]
+    needed = [job.work.root / WORK_MARKER, job.song.audio.parent, *([job.aligner.folder] if job.aligner else [])]
     for path in needed:
         if not path.exists():
             raise SvsprepError(f"a Dask worker cannot see {path}; every machine needs it at that same path")

@@ -5,18 +5,18 @@ from functools import cached_property
 
 from svsprep.clips import splits as splitting
 from svsprep.clips.records import Status
+from svsprep.clips.split_files import read_memberships, write_memberships
 from svsprep.core.files import file_digest
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.formats.dataset import TRANSCRIPTIONS, ClipEntry, write_index
 from svsprep.report.records import ClipReport, Report, SongReport
 from svsprep.takes import read_take
-from svsprep.text.lexicon import write_pronunciation_counts
 from svsprep.work import ledger
 from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.folder import WorkFolder
+from svsprep.work.job import Job
 from svsprep.work.settings import PrepareSettings, Stage
-from svsprep.work.steps import Job
 from svsprep.work.summaries import Summary, read_summary
 
 OUTPUTS = {"tables": Stage.ALIGN, "index": Stage.SCORE, "report": Stage.REPORT}  # each is made from those before it
@@ -56,10 +56,10 @@ class Collection:
         ]
         duplicates = [used for group in duplicates if len(used := [name for name in group if name in usable]) > 1]
         chosen = {name: splitting.Membership(split, True, digests.get(name, "")) for name, split in given.items()}
-        earlier = splitting.read_memberships(self._work.splits)
+        earlier = read_memberships(self._work.splits)
         members = splitting.assign_songs(candidates, earlier, chosen, duplicates)
         if members != earlier:
-            splitting.write_memberships(self._work.splits, members)
+            write_memberships(self._work.splits, members)
         self.splits = splitting.split_clips(self.clips, members, {name for group in duplicates for name in group})
         remarks = list(splitting.remarks_on_duplicates(duplicates, earlier | chosen, members))
         held_out = sum(self.splits[clip.id] != members[clip.song].split for clip in self.kept)
@@ -98,7 +98,7 @@ class Collection:
         ledger.write_clips_table(self._work.clips, self.clips, self.splits, notes)
         ledger.write_words_table(self._work.words, self.ledgers)
         words = (word for account in self.ledgers.values() for word in account.words if word.start is not None)
-        write_pronunciation_counts(self._work.pronunciations, ((word.word, word.phones) for word in words))
+        ledger.write_pronunciation_counts(self._work.pronunciations, ((word.word, word.phones) for word in words))
 
     @cached_property
     def _summaries(self) -> dict[str, Summary]:

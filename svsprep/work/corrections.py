@@ -49,7 +49,7 @@ def write_corrections(path: Path, corrections: Sequence[Correction]) -> None:
         return
     _check(path, in_order(corrections))
     clips = ",\n".join(_CORRECTIONS.dump_json((clip,)).decode()[1:-1] for clip in in_order(corrections))
-    write_text(path, f'{{"format": {FORMAT_VERSION}, "clips": [\n{clips}\n]}}\n')
+    write_text(path, f'{{"format": {FORMAT_VERSION}, "clips": [\n{clips}\n]}}\n', durable=True)
 
 
 def read_corrections(path: Path) -> tuple[Correction, ...]:

@@ -12,6 +12,7 @@ from svsprep.core.files import file_digest, read_text, write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.core.records import TOUCHING_S, Phrase, Span
+from svsprep.core.songs import listed, name_of
 from svsprep.formats.lab import read_lab
 from svsprep.formats.records import read_phrase
 from svsprep.formats.textgrid import read_textgrid
@@ -19,7 +20,6 @@ from svsprep.formats.tiers import phrase_tiers
 from svsprep.work.cache import Stamp, content_key
 from svsprep.work.corrections import Correction, check_phones, outline, read_corrections
 from svsprep.work.folder import WorkFolder
-from svsprep.work.songs import listed, name_of
 
 _LABEL_SUFFIXES = (".textgrid", ".lab")
 _SEEN = ".recordings.json"  # the recording that each label file was first seen with

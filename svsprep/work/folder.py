@@ -15,9 +15,9 @@ import filelock
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text, write_text
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.songs import WORK_MARKER
 
 FORMAT_VERSION = 1
-MARKER = "svsprep-work.json"
 CACHE = ".cache"
 _PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -87,7 +87,7 @@ class WorkFolder:
         return self._state()[1]
 
     def _state(self) -> tuple[dict[str, str], bool]:
-        marker = self.root / MARKER
+        marker = self.root / WORK_MARKER
         try:
             state = json.loads(read_text(marker))
             if state["format"] > FORMAT_VERSION:
@@ -98,7 +98,7 @@ class WorkFolder:
 
     def record(self, recordings: dict[str, str], settings: dict[str, object], *, imported: bool = False) -> None:
         state = {"format": FORMAT_VERSION, "imported": imported, "settings": settings, "recordings": recordings}
-        write_text(self.root / MARKER, json.dumps(state, indent=1) + "\n")
+        write_text(self.root / WORK_MARKER, json.dumps(state, indent=1) + "\n", durable=True)
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def open_work(root: Path, *, wait: bool = False, reporter: Reporter = SILENT) ->
     work = WorkFolder(root)
     if root.is_file():
         raise InputError(root, "is a file, not a folder")
-    if (root / MARKER).exists():
+    if (root / WORK_MARKER).exists():
         work.recordings()
     elif theirs := [name for name in (*_FOLDERS, *_FILES) if (root / name).exists()]:
         raise InputError(root, f"is not a work folder, and its {theirs[0]} would be overwritten; choose another")
@@ -120,7 +120,7 @@ def open_work(root: Path, *, wait: bool = False, reporter: Reporter = SILENT) ->
         reporter.message(f"Waiting for another svsprep command to finish with {root}")
         lock = filelock.FileLock(root / ".lock").acquire()
     with lock, _seldom_collecting():
-        if not (root / MARKER).exists():
+        if not (root / WORK_MARKER).exists():
             work.record({}, {})
         work.edits.mkdir(exist_ok=True)
         _remove_partial_files(root)

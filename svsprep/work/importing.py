@@ -3,7 +3,8 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +25,7 @@ from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.draft import Draft, write_draft
 from svsprep.work.edits import check_fit
 from svsprep.work.folder import WorkFolder
-from svsprep.work.steps import STEPS
+from svsprep.work.job import STEPS
 
 _PLAIN_NAME = re.compile(r"[^.|/\\\x00-\x1f][^|/\\\x00-\x1f]*")
 
@@ -63,6 +64,18 @@ class Importer:
         self._work, self._phone_set, self._reporter = work, phone_set, reporter
         self._read = lru_cache(maxsize=1)(read_audio)  # neighbouring clips may share a file
 
+    def is_mostly(self, earlier: Mapping[str, str], recordings: Sequence[LabelledRecording]) -> bool:
+        """Whether these are the set that has those digests by name. Two sets may number their clips alike."""
+        shared = [recording for recording in recordings if recording.name in earlier]
+        if 2 * len(shared) < len(earlier):
+            return False
+        copied = [recording for recording in shared if earlier[recording.name]]
+        for recording in copied:
+            with suppress(InputError):
+                if _digest(self._cut(recording)) == earlier[recording.name]:
+                    return True
+        return not copied
+
     def take(self, recording: LabelledRecording) -> tuple[str, dict[str, str]]:
         """Write what the first steps of `prepare` would have, unless it is there.
 
@@ -72,7 +85,7 @@ class Importer:
         audio = self._cut(recording)
         track = recording.pitch and _padded(recording.pitch.cut(phrase.start, phrase.end), frame_count(audio))
         draft = Draft(replace(phrase.shifted(-phrase.start), id=name), Sheet(()), imported_from=recording.song or name)
-        digest = hashlib.sha256(audio.samples.tobytes()).hexdigest()
+        digest = _digest(audio)
         pitch = track and hashlib.sha256(track.f0.tobytes() + track.voiced.tobytes()).hexdigest()
         key = content_key(digest, audio.rate, draft, pitch, self._phone_set, code_key("work/importing.py"))
         copy = self._work.audio / f"{name}.flac"
@@ -98,6 +111,10 @@ class Importer:
             raise InputError(recording.audio, f"has no sound from {phrase.start:.2f} to {phrase.end:.2f} s")
         missing = max(0, int(to_frames(phrase.duration, 1 / whole.rate)) - len(samples))
         return Audio(np.pad(samples, (0, missing)), whole.rate)
+
+
+def _digest(audio: Audio) -> str:
+    return hashlib.sha256(audio.samples.tobytes()).hexdigest()
 
 
 def _padded(track: PitchTrack, frames: int) -> PitchTrack:

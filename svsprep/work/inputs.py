@@ -1,6 +1,7 @@
 """Reading the user's recordings and sheets, without repeating that work for those that have not changed."""
 
 import hashlib
+import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,18 +12,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from svsprep.core.files import file_digest, write_text
 from svsprep.core.sheet import Sheet
+from svsprep.core.songs import Song
 from svsprep.text.language import Language
 from svsprep.text.sheets import read_sheet
 from svsprep.work.cache import code_key, content_key
 from svsprep.work.folder import WorkFolder
-from svsprep.work.songs import Song
 
 _SETTLED_NS = 3 * 10**9  # a file younger than this could change again within one tick of a coarse clock
 _DIGESTS, _SHEET = TypeAdapter(dict[str, str]), TypeAdapter(Sheet)
 
 
 def digest_recordings(work: WorkFolder, songs: Sequence[Song]) -> dict[str, str]:
-    """By song. As in git, a file is read again once the system shows any sign that it has been written to."""
+    """By song. As in git, a file is read again once the system shows any sign that it has been written to.
+
+    Windows keeps no time of status change, so a rewrite could go unseen there, and every file is read.
+    """
     known, settled, now = dict[str, str](), dict[str, str](), time.time_ns()
     with suppress(FileNotFoundError, ValidationError):
         known = _DIGESTS.validate_json(work.digests.read_bytes())
@@ -34,7 +38,7 @@ def digest_recordings(work: WorkFolder, songs: Sequence[Song]) -> dict[str, str]
             found = known.get(signs) or file_digest(song.audio)
         except OSError:
             return ""  # reading the audio will fail too, and say why
-        if min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _SETTLED_NS:
+        if os.name == "posix" and min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) > _SETTLED_NS:
             settled[signs] = found
         return found
 

@@ -1,7 +1,7 @@
 """The account of one song: what became of each stretch of its singing and each word of its sheet."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -119,3 +119,12 @@ def write_words_table(path: Path, ledgers: dict[str, Ledger]) -> None:
     columns = ("line", "word", "start", "end", "phones", "confidence", "clip", "status", "reason")
     rows = ((song, *attrgetter(*columns)(word)) for song, ledger in ledgers.items() for word in ledger.words)
     write_table(path, ("song", *columns), rows)
+
+
+def write_pronunciation_counts(path: Path, sung: Iterable[tuple[str, str]]) -> None:
+    """A table of each sung word, with the pronunciations that the audio chose and how often, commonest first."""
+    counts = Counter(pair for pair in sung if pair[0])
+    rows = sorted(
+        ((word, phones, count) for (word, phones), count in counts.items()), key=lambda r: (r[0], -r[2], r[1])
+    )
+    write_table(path, ("word", "phones", "count"), rows)

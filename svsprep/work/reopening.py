@@ -8,14 +8,15 @@ from pathlib import Path
 from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.songs import WORK_MARKER, Song, listed
 from svsprep.work.cache import Stamp
 from svsprep.work.edits import Edits, adopt_changed_textgrids, changed_textgrids, find_edits, has_edits
-from svsprep.work.folder import MARKER, WorkFolder, open_work
+from svsprep.work.folder import WorkFolder, open_work
+from svsprep.work.job import LABELLING, SCREENING, STEPS, Job
 from svsprep.work.last_run import LastRun, read_last_run
 from svsprep.work.run import Run
 from svsprep.work.settings import PrepareSettings, Stage
-from svsprep.work.songs import Song, listed
-from svsprep.work.steps import LABELLING, SCREENING, STEPS, Job, unreviewed_song
+from svsprep.work.steps import unreviewed_song
 
 _NEEDED_STEPS = ("segment", "copy", "align")
 
@@ -70,7 +71,7 @@ def work_folder_of(path: Path) -> WorkFolder | None:
     """The work folder that `path` is, or whose data set it is or is in."""
     here = path.resolve()
     for root in (here, *(folder.parent for folder in (here, here.parent) if folder.name == "dataset")):
-        if (root / MARKER).is_file():
+        if (root / WORK_MARKER).is_file():
             return WorkFolder(path if root == here else root)
     return None
 

@@ -13,6 +13,7 @@ from svsprep.core.files import replacing
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.core.sheet import Sheet
+from svsprep.core.songs import Song, listed
 from svsprep.text.language import Language
 from svsprep.text.sheets import unknown_words
 from svsprep.work import aligners
@@ -22,10 +23,9 @@ from svsprep.work.edits import Edits, adopt_changed_textgrids, find_edits, follo
 from svsprep.work.folder import WorkFolder
 from svsprep.work.importing import Importer, LabelledRecording
 from svsprep.work.inputs import SheetReader, digest_recordings
+from svsprep.work.job import SCREENING, STEPS, Job
 from svsprep.work.last_run import UNFINISHED, LastRun, write_last_run
 from svsprep.work.settings import PrepareSettings, Stage
-from svsprep.work.songs import Song, listed
-from svsprep.work.steps import SCREENING, STEPS, Job
 from svsprep.work.workers import Runner, run_tasks
 
 _MOST_UNKNOWN_WORDS = 10  # named for each sheet
@@ -92,12 +92,12 @@ class Run:
     def take_labelled(self, recordings: Sequence[LabelledRecording]) -> None:
         """The same for recordings that have labels already."""
         work, names = self.work, {recording.name for recording in recordings}
-        if self._earlier and not (work.is_imported() and names & self._earlier.keys()):
+        settings, importer = self.settings.model_dump(mode="json"), Importer(work, self._phone_set, self._reporter)
+        if self._earlier and not (work.is_imported() and importer.is_mostly(self._earlier, recordings)):
             cause = f"holds the results of other songs ({listed(list(self._earlier), 3)}), which this would remove"
             raise InputError(work.root, f"{cause}. Give another -o")
         self._remove_all_but(names)
         adopt_changed_textgrids(work, names, self._phone_set, self._reporter)
-        settings, importer = self.settings.model_dump(mode="json"), Importer(work, self._phone_set, self._reporter)
         self.recordings = {name: self._earlier.get(name, "") for name in sorted(names)}
         work.record(self.recordings, settings, imported=True)
         work.last_run.unlink(missing_ok=True)

@@ -11,13 +11,13 @@ from svsprep.clips.splits import connected
 from svsprep.core.audio import read_recording
 from svsprep.core.errors import InputError
 from svsprep.core.files import file_digest
+from svsprep.core.songs import find_songs, listed
 from svsprep.work import Separation, voices
 from svsprep.work.cache import Stamp, code_key, content_key
+from svsprep.work.job import LABELLING, STEPS
 from svsprep.work.mixes import SeparatorChoice, load_separator, was_a_mix
 from svsprep.work.run import Run
 from svsprep.work.settings import Stage
-from svsprep.work.songs import find_songs, listed
-from svsprep.work.steps import LABELLING, STEPS
 
 _DOUBTED_SHARE = 0.8  # of the songs: past this, the reference is likelier to be wrong than they are
 _MOST_NAMED = 3

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from svsprep.core.records import TOUCHING_S, Phrase, Span, Word, overlapping
+from svsprep.core.records import TOUCHING_S, Phrase, Span, Word
 
 _SLIP_S = 0.05  # two alignments of one boundary differ by less
 _SHORTEST_PHONE_S = 0.01
 
 
 def part_of(song: Phrase, span: Span) -> Phrase:
-    """`song.cut`, in a time that does not grow with the song."""
-    words = song.words[overlapping(song.words, span)]  # type: ignore[arg-type]
-    near = replace(song, words=words, notes=song.notes[overlapping(song.notes, span)])
-    return near.cut(song.id, span.start, span.end)
+    return song.cut(song.id, span.start, span.end)
 
 
 def _trimmed(word: Word, span: Span) -> Word | None:

@@ -1,21 +1,20 @@
 """The work done on one song. A step reads the files of the steps before it, so any process can take it up."""
 
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from svsprep import singers
-from svsprep.clips.records import Doubt, Status
+from svsprep.clips.records import Status
 from svsprep.core.audio import Audio, read_audio, read_recording, write_audio
 from svsprep.core.errors import InputError
+from svsprep.core.f0 import ANALYSIS_RATE
 from svsprep.core.files import replacing
-from svsprep.core.phones import PhoneSet
 from svsprep.core.records import Phrase, Span
 from svsprep.core.sheet import Sheet
+from svsprep.core.threads import one_thread
 from svsprep.formats import tables
 from svsprep.formats.dataset import clip_files, write_clip
 from svsprep.formats.midi import write_midi
@@ -29,105 +28,14 @@ from svsprep.report.summary import song_figures
 from svsprep.segment import find_regions
 from svsprep.takes import measure_take, read_take, write_take
 from svsprep.work import labelling, ledger, mixes, voices
-from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.draft import Draft, read_draft, write_draft
-from svsprep.work.edits import Edits, check_fit
-from svsprep.work.folder import SongFiles, WorkFolder
-from svsprep.work.settings import PrepareSettings, Stage
-from svsprep.work.songs import Song
+from svsprep.work.edits import check_fit
+from svsprep.work.job import Aligner, Job
 from svsprep.work.summaries import Summary, write_summary
 
 if TYPE_CHECKING:
     from svsprep.align.aligner import Alignment
     from svsprep.align.model import AcousticModel
-
-ANALYSIS_RATE = 16000
-# In the order in which they run, each with the stage that first needs it.
-STEPS = {
-    "survey": Stage.SEGMENT,
-    "copy": Stage.SEGMENT,
-    "take": Stage.SEGMENT,
-    "segment": Stage.SEGMENT,
-    "pitch": Stage.SCORE,
-    "align": Stage.ALIGN,
-    "hear": Stage.ALIGN,
-    "label": Stage.ALIGN,
-    "notes": Stage.SCORE,
-    "clips": Stage.SCORE,
-}
-SCREENING = ("survey", "hear")  # only `prepare` runs these, and other steps depend on its verdict, not on them
-LABELLING = ("label", "notes", "clips")  # all that a correction changes
-_LABELLING_CODE = ("clips/cutting.py", "clips/records.py", "align/confidence.py", "work/edits.py", "work/labelling.py")
-
-
-@dataclass(frozen=True)
-class Aligner:
-    folder: Path
-    digest: str
-
-
-@dataclass(frozen=True)
-class Job:
-    """Everything that one song's results depend on."""
-
-    work: WorkFolder
-    song: Song
-    recording: str  # its digest
-    settings: PrepareSettings
-    phone_set: PhoneSet
-    sheet: Sheet | None = None
-    sheet_digest: str = ""
-    edits: Edits = field(default_factory=Edits)
-    aligner: Aligner | None = None
-    separator: mixes.SeparatorChoice | None = None  # if it is to be separated
-    doubts: tuple[Doubt, ...] = ()  # about who sings
-    note: str = ""  # what to know about all of its clips
-    settled: Mapping[str, str] = field(default_factory=dict)  # the keys of steps whose outputs stand as they are
-
-    @cached_property
-    def keys(self) -> dict[str, str]:
-        keys = dict(self.settled)
-
-        def key(step: str, *parts: object) -> str:
-            return keys.get(step) or keys.setdefault(step, content_key(*parts))
-
-        key("survey", self.recording, code_key(*mixes.MIX_TEST_CODE, "singers/duplicates.py"))
-        copy = key("copy", self.recording, self.separator and self.separator.digest)
-        audio = (copy, self.song.name, code_key("core", "formats", "work/steps.py"))
-        segment, take = key("segment", audio, code_key("segment.py")), key("take", audio, code_key("takes.py"))
-        pitch = key("pitch", audio, self.settings.pitch, code_key("pitch"))
-        lyrics = self.sheet and self.aligner and (self.sheet_digest, self.aligner.digest)
-        align = key("align", segment, lyrics, self.phone_set, code_key("align", "work/draft.py"))
-        code = code_key(*_LABELLING_CODE, "work/ledger.py", "work/splicing.py")
-        filed = self.edits.file and self.edits.file.digest
-        key("hear", align, filed, self.has_lyrics, code, code_key(*voices.HEARING_CODE))
-        label = key("label", align, take, self.edits.digest, self.doubts, code)
-        notes = key("notes", label, pitch, self.settings.notes, code_key("notes"))
-        key("clips", notes, code_key("report/records.py", "report/summary.py", "work/summaries.py"))
-        return keys
-
-    @property
-    def files(self) -> SongFiles:
-        return self.work.files(self.song.name)
-
-    @property
-    def has_lyrics(self) -> bool:
-        return bool(self.sheet or self.edits)
-
-    @property
-    def copy(self) -> Path:
-        return self.work.audio / (self.song.name + (".flac" if self.separator else self.song.audio.suffix.lower()))
-
-    @property
-    def voice(self) -> Path:
-        """What every step after `copy` hears."""
-        return self.copy if self.separator else self.song.audio
-
-    def stamp(self, step: str) -> Stamp:
-        return Stamp(self.work, step, self.song.name)
-
-    def is_fresh(self, step: str) -> bool:
-        return step in self.settled or self.stamp(step).is_fresh(self.keys[step])
 
 
 @lru_cache(maxsize=1)
@@ -144,19 +52,6 @@ def unreviewed_song(job: Job) -> labelling.Unreviewed:
         check_fit(job.work.corrections(job.song.name), correction.phrase, draft.phrase.end)
     song = labelling.before_review(draft, job.edits.file, regions, read_take(files.take).ruin, job.phone_set)
     return replace(song, doubts=job.doubts)
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """As in a worker, so that --jobs changes no label."""
-    import torch  # it takes seconds to load, and most steps do without it
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class SongSteps:
@@ -212,7 +107,7 @@ class SongSteps:
     def _survey(self) -> None:
         audio = read_recording(self._job.song.audio, ANALYSIS_RATE)
         voices.write_array(self._files.fingerprint, singers.fingerprint(audio))
-        with _one_thread():
+        with one_thread():
             mixes.write_mix_test(self._files.mix_test, audio)
 
     def _copy(self) -> None:
@@ -228,7 +123,7 @@ class SongSteps:
     def _hear(self) -> None:
         if self._job.has_lyrics:
             clips = [clip for clip in unreviewed_song(self._job).clips if clip.status is not Status.DROPPED]
-            with _one_thread():
+            with one_thread():
                 voices.write_voices(self._files.voices, self._audio, clips)
 
     def _align(self) -> None:
@@ -245,7 +140,7 @@ class SongSteps:
     def _run_aligner(self, sheet: Sheet, regions: list[Span], aligner: Aligner) -> "Alignment":
         from svsprep.align.aligner import align_song
 
-        with _one_thread():
+        with one_thread():
             return align_song(self._name, self._audio, sheet, regions, self._job.phone_set, load_aligner(aligner))
 
     def _label(self) -> None:

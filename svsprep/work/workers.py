@@ -4,6 +4,7 @@ import os
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -12,7 +13,8 @@ from pathlib import Path
 import soundfile
 
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.work.steps import Job, SongSteps
+from svsprep.work.job import Job
+from svsprep.work.steps import SongSteps
 
 Task = tuple[Job, Sequence[str]]  # a song, and the steps to run on it
 Outcome = tuple[str, str | None]  # a song's name, and why it failed
@@ -37,6 +39,8 @@ def run_tasks(tasks: Sequence[Task], workers: int | None) -> Iterator[Outcome]:
     workers = min(workers or min(joblib.cpu_count(), 1 + sum(map(_size, tasks)) // _BYTES_FOR_EACH_WORKER), len(tasks))
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         parallel = joblib.Parallel(workers, return_as="generator_unordered")
+    # It replaces a worker that has grown, as ours do when they load torch. No song is lost by that.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning, "joblib")
     try:
         yield from parallel(joblib.delayed(_run_for)(os.getpid(), task) for task in longest_first(tasks))
     except BrokenProcessPool as error:

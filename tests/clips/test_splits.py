@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svsprep.clips.records import Clip, Status
-from svsprep.clips.splits import Candidate, Membership, assign_songs, connected, read_given_splits, split_clips
+from svsprep.clips.split_files import read_given_splits
+from svsprep.clips.splits import Candidate, Membership, assign_songs, connected, split_clips
 from svsprep.core.errors import InputError
 
 NAMES = {"गीत 1": "गीत 1", "b": "b", "b.mp3": "b"}

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from svsprep.core import audio as audio_module
-from svsprep.core.audio import read_audio, read_recording
+from svsprep.core import decoding
+from svsprep.core.audio import Audio, read_audio, read_recording, write_audio
 from svsprep.core.errors import InputError
 
 CODECS = {"wav": "pcm_s24le", "flac": "flac", "mp3": "libmp3lame", "opus": "libopus", "m4a": "aac"}
@@ -90,7 +90,14 @@ def test_an_unusable_recording_gives_its_cause(tmp_path, content, cause):
 
 
 @pytest.mark.parametrize("suffix", ["wav", "m4a"])
-def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(audio_module, "LONGEST_RECORDING_S", 2)
+@pytest.mark.parametrize(("limit", "value"), [("LONGEST_RECORDING_S", 2), ("MOST_SAMPLES", 96000)])
+def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch, suffix, limit, value):
+    monkeypatch.setattr(decoding, limit, value)
     with pytest.raises(InputError, match="longer than the limit"):
         read_audio(encode(tmp_path / f"a.{suffix}", tone()))
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac"])
+def test_samples_beyond_full_scale_are_clipped_and_do_not_wrap(tmp_path, suffix):
+    write_audio(path := tmp_path / f"a.{suffix}", Audio(np.array([1.5, -1.5, 0.5], np.float32), 8000))
+    assert read_audio(path).samples == pytest.approx([1, -1, 0.5], abs=1e-4)

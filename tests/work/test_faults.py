@@ -87,7 +87,7 @@ def test_a_recording_that_changes_under_its_old_size_and_date_is_noticed(project
     soundfile.write(path, samples / 2, rate)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     project.run(api.Stage.ALIGN)
-    assert project.aligned == (["a"] if sys.platform != "win32" else [])
+    assert project.aligned == ["a"]
 
 
 def test_odd_recordings_reach_the_data_set(tmp_path, tmp_path_factory, monkeypatch):

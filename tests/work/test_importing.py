@@ -63,6 +63,9 @@ def test_a_correction_keeps_the_given_notes_and_survives_importing_again(recordi
         api.prepare(recordings[0].audio, tmp_path)
     with pytest.raises(InputError, match="other songs"):
         import_recordings([replace(recordings[0], phrase=replace(phrase, id="other"))], PHONE_SET, tmp_path)
+    numbered_alike = replace(recordings[1], phrase=replace(recordings[1].phrase, id="2001"))
+    with pytest.raises(InputError, match="other songs"):
+        import_recordings([numbered_alike], PHONE_SET, tmp_path)
 
 
 @pytest.mark.parametrize("id", ["../up", "", ".hidden", "a|b", "2001"])

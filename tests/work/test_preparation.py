@@ -12,11 +12,12 @@ from projects import Project, demo_songs, nudged
 
 from svsprep import api
 from svsprep.core.errors import SvsprepError
+from svsprep.core.songs import WORK_MARKER
 from svsprep.formats.dataset import read_dataset
 from svsprep.formats.lab import write_lab
 from svsprep.formats.textgrid import read_textgrid, write_textgrid
 from svsprep.text.language import load_language
-from svsprep.work.folder import MARKER, open_work
+from svsprep.work.folder import open_work
 
 PHONE_SET = load_language().phone_set
 
@@ -216,10 +217,10 @@ def test_outputs_changed_in_place_are_never_lost(project):
 def test_folders_that_cannot_be_worked_in(project):
     with open_work(project.work), pytest.raises(SvsprepError, match="in use"):
         project.run()
-    (project.work / MARKER).write_text('{"format": 99}')
+    (project.work / WORK_MARKER).write_text('{"format": 99}')
     with pytest.raises(SvsprepError, match="newer svsprep"):
         project.run()
-    (project.work / MARKER).unlink()
+    (project.work / WORK_MARKER).unlink()
     (project.work / "notes").mkdir()
     with pytest.raises(SvsprepError, match="would be overwritten"):
         project.run()

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.errors import InputError
-from svsprep.work.folder import MARKER
 
+WORK_MARKER = "svsprep-work.json"  # makes a folder a work folder
 SHEET_SUFFIXES = (".lrc", ".txt")
 _OTHER_DOCUMENTS = (".doc", ".docx", ".odt", ".rtf", ".pdf", ".pages", ".srt")
 _OTHER_RECORDINGS = (".wma", ".mp4", ".mov", ".mkv", ".amr", ".3gp", ".ape", ".wv", ".caf")
@@ -26,9 +26,9 @@ class Song:
     sheet: Path | None
 
 
-def name_of(path: Path) -> str:
+def name_of(path: Path | str) -> str:
     """The same text on every system, whatever Unicode form or stray bytes the file's name has."""
-    return unicodedata.normalize("NFC", os.fsencode(path.as_posix()).decode(errors="replace"))
+    return unicodedata.normalize("NFC", os.fsencode(Path(path).as_posix()).decode(errors="replace"))
 
 
 def _fitting(name: str) -> str:
@@ -51,13 +51,13 @@ def find_songs(source: Path) -> tuple[list[Song], list[str]]:
     if source.is_file() and source.suffix.lower() in SHEET_SUFFIXES:
         raise InputError(source, "is a lyric sheet; give its recording, or the folder that holds both")
     root = source if source.is_dir() else source.parent
-    files = sorted(_walk(root) if source.is_dir() else filter(Path.is_file, root.iterdir()))
+    files = sorted(_walk(root) if source.is_dir() else _beside(source))
     recordings = _with_suffix(files, AUDIO_SUFFIXES) if source.is_dir() else [source]
     if not recordings:
         raise InputError(source, f"holds no recording ({', '.join(AUDIO_SUFFIXES)})")
     sheets = defaultdict(list)
     for sheet in _with_suffix(files, SHEET_SUFFIXES):
-        sheets[name_of(sheet.with_suffix("")).strip().casefold()].append(sheet)
+        sheets[_folded(sheet.with_suffix(""))].append(sheet)
 
     songs, taken, remarks = [], set(), []
     for audio in recordings:
@@ -69,7 +69,7 @@ def find_songs(source: Path) -> tuple[list[Song], list[str]]:
             remarks.append(f"{whole} shares its name with another recording, so its results are named {name}")
         # Where Windows hides extensions, people end up with song.mp3.txt and song.txt.txt.
         spellings = (audio, audio.with_suffix(""), audio.with_suffix(".txt"))
-        partners = [sheet for path in spellings for sheet in sheets[name_of(path).strip().casefold()]]
+        partners = [sheet for path in spellings for sheet in sheets[_folded(path)]]
         exact = (sheet for sheet in partners if sheet.stem in (audio.name, audio.stem))
         songs.append(Song(name, audio, next(chain(exact, partners), None)))
 
@@ -94,13 +94,24 @@ def _with_suffix(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
     return sorted(chosen, key=lambda path: suffixes.index(path.suffix.lower()))
 
 
+def _beside(recording: Path) -> Iterator[Path]:
+    """The files that may be its sheet. Each of thousands of recordings may be asked about, so it looks at few."""
+    sheets = (name for name in os.listdir(recording.parent) if name.lower().endswith(SHEET_SUFFIXES))  # noqa: PTH208
+    stem = _folded(recording.stem)
+    return filter(Path.is_file, (recording.with_name(name) for name in sheets if _folded(name).startswith(stem)))
+
+
+def _folded(name: Path | str) -> str:
+    return name_of(name).strip().casefold()
+
+
 def _walk(root: Path) -> Iterator[Path]:
     """Every file, except what is hidden and what svsprep wrote."""
     seen = {root.resolve()}
     for parent, folders, files in os.walk(root, followlinks=True):
         for name in sorted(folders):
             folder = Path(parent, name)
-            if name.startswith(".") or (folder / MARKER).exists() or folder.resolve() in seen:
+            if name.startswith(".") or (folder / WORK_MARKER).exists() or folder.resolve() in seen:
                 folders.remove(name)
             else:
                 seen.add(folder.resolve())

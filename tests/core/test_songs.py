@@ -1,8 +1,7 @@
 import pytest
 
 from svsprep.core.errors import InputError
-from svsprep.work.folder import MARKER
-from svsprep.work.songs import find_songs
+from svsprep.core.songs import WORK_MARKER, find_songs
 
 
 def find(folder, *names, source=""):
@@ -27,7 +26,17 @@ def test_recordings_with_one_stem_all_get_names(tmp_path):
 
 
 def test_files_left_out_are_named_and_hidden_ones_ignored(tmp_path):
-    names = ["a.wav", "a.lrc", "a.txt", "b.txt", "c.docx", "d.wma", "._a.wav", f"w/{MARKER}", "w/dataset/wavs/x.wav"]
+    names = [
+        "a.wav",
+        "a.lrc",
+        "a.txt",
+        "b.txt",
+        "c.docx",
+        "d.wma",
+        "._a.wav",
+        f"w/{WORK_MARKER}",
+        "w/dataset/wavs/x.wav",
+    ]
     songs, remarks = find(tmp_path, *names)
     assert songs == {"a": "a.lrc"}
     assert [line.split(": ")[1] for line in remarks.split("\n")] == ["b.txt", "a.txt", "c.docx", "d.wma"]
