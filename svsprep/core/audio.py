@@ -1,6 +1,7 @@
 """Mono audio with its sample rate, and the files that hold it."""
 
-import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from svsprep.core.decoding import decode_blocks
+from svsprep.core.decoding import decode_blocks, sndfile_name
 from svsprep.core.errors import InputError
 from svsprep.core.files import replacing
 from svsprep.core.frames import to_frames
@@ -66,11 +67,23 @@ def read_recording(path: Path, rate: int | None = None) -> Audio:
 
 
 def write_audio(path: Path, audio: Audio) -> None:
-    """16-bit WAV or FLAC, by the path's suffix. Samples beyond 1 are clipped."""
-    encoded = io.BytesIO()  # libsndfile does not report a disk that fills as it closes a FLAC file
-    soundfile.write(encoded, audio.samples, audio.rate, subtype="PCM_16", format=path.suffix[1:])
+    with writing_audio(path, audio.rate) as write:
+        write(audio.samples)
+
+
+@contextmanager
+def writing_audio(path: Path, rate: int, channels: int = 1) -> Iterator[Callable[[NDArray[np.float32]], None]]:
+    """Gives a function that appends samples to a 16-bit WAV or FLAC, by the suffix. Those beyond 1 are clipped."""
     with replacing(path) as scratch:
-        scratch.write_bytes(encoded.getbuffer())
+        scratch.touch()  # libsndfile would not say why it cannot
+        try:
+            with soundfile.SoundFile(sndfile_name(scratch), "w", rate, channels, "PCM_16") as sound:
+                yield sound.write
+                frames = sound.frames
+            if frames:  # a disk that fills as a FLAC file closes shows only in reading its end
+                soundfile.read(sndfile_name(scratch), start=frames - 1)
+        except soundfile.LibsndfileError as error:
+            raise OSError(f"{path} cannot be written; is the disk full? ({error.error_string})") from error
 
 
 def _mix_down(path: Path, rate: int | None, signs: NDArray | None = None) -> tuple[Audio, NDArray[np.float64]]:

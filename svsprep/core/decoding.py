@@ -1,5 +1,6 @@
 """Audio files as blocks of samples, or an error that says what is wrong with them."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -20,6 +21,11 @@ _CODEC_SLACK_S = 0.25  # encoders pad, so a header's length is only nearly right
 _UNKNOWN_SIZE = 0x7FFF0000  # what a program that wrote to a pipe puts in the header, or more
 
 Block = tuple[NDArray[np.float32], int]  # (samples, channels), and the rate
+
+
+def sndfile_name(path: Path) -> bytes | str:
+    """soundfile cannot encode a name with stray bytes, as old archives leave on Linux."""
+    return os.fsencode(path) if os.name == "posix" else str(path)
 
 
 def _check_length(path: Path, seconds: float, rate: int) -> None:
@@ -44,7 +50,7 @@ def decode_blocks(path: Path) -> Iterator[Block]:
     # libsndfile also opens MP3, but stops early where the bit rate varies and no header gives the length.
     if magic in (b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS"):
         try:
-            sound = soundfile.SoundFile(path)
+            sound = soundfile.SoundFile(sndfile_name(path))
         except soundfile.LibsndfileError:
             return _decode_with_ffmpeg(path)
         if sound.frames < np.iinfo(np.int64).max:

@@ -10,8 +10,6 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
 
-import soundfile
-
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.work.job import Job
 from svsprep.work.steps import SongSteps
@@ -73,8 +71,6 @@ def run_task(job: Job, steps: Sequence[str]) -> Outcome:
             song.run(step)
     except OSError:
         raise  # a full disk is no fault of this song
-    except soundfile.LibsndfileError as error:  # only writing lets it through
-        raise OSError(f"audio cannot be written in {job.work.root}; is the disk full? ({error})") from error
     except SvsprepError as error:
         if isinstance(error, InputError) and job.aligner and Path(error.path).is_relative_to(job.aligner.folder):
             raise

@@ -1,3 +1,5 @@
+import sys
+
 import av
 import numpy as np
 import pytest
@@ -101,3 +103,28 @@ def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch, suffix, li
 def test_samples_beyond_full_scale_are_clipped_and_do_not_wrap(tmp_path, suffix):
     write_audio(path := tmp_path / f"a.{suffix}", Audio(np.array([1.5, -1.5, 0.5], np.float32), 8000))
     assert read_audio(path).samples == pytest.approx([1, -1, 0.5], abs=1e-4)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac"])
+def test_a_disk_that_fills_at_any_point_leaves_no_file(tmp_path, suffix):
+    resource = pytest.importorskip("resource")
+    noise = Audio(np.random.default_rng(0).uniform(-1, 1, 20000).astype(np.float32), 8000)
+    write_audio(path := tmp_path / f"a.{suffix}", noise)
+    size, limits = path.stat().st_size, resource.getrlimit(resource.RLIMIT_FSIZE)
+    path.unlink()
+    for room in (10, size // 2, size - 2000, size - 1):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+        try:
+            with pytest.raises(OSError):
+                write_audio(path, noise)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+@pytest.mark.parametrize("suffix", ["flac", "mp3"])
+def test_a_folder_with_stray_bytes_in_its_name_serves(tmp_path, suffix):
+    write_audio(written := tmp_path / "caf\udce9/a.wav", Audio(tone(), 48000))
+    copy = encode(tmp_path / f"a.{suffix}", tone()).rename(written.with_suffix(f".{suffix}"))
+    assert read_audio(copy).duration == pytest.approx(read_audio(written).duration, abs=0.1)
