@@ -18,9 +18,9 @@ from recipes.singers.separators import gains, si_sdr
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import SvsprepError
 from svsprep.core.f0 import padded_slice
-from svsprep.separate import backing_level, cancel_backing, load_separator, vocal_stretches
+from svsprep.core.songs import find_songs
+from svsprep.separate import Stems, backing_level, cancel_backing, load_separator, vocal_stretches
 from svsprep.separate.scene import MIX_DB, RATE
-from svsprep.work.songs import find_songs
 
 SOLO_SETS = ("gita/songs", "pjs/songs", "english/songs", "makam/songs", "ssvd/songs", "mir1k/voice")
 
@@ -53,7 +53,7 @@ def cancellation(clips: ClipSet) -> None:
         track = np.fft.irfft(spectrum * np.exp(-1j * np.linspace(0, np.pi, len(spectrum)) * shift))
         track = track[: len(played) + int(shift)] * rng.choice([-1, 1]) * 10 ** rng.uniform(-0.6, 0.6)
         mix = Audio(voice + played * voice.std() / played.std(), RATE)
-        vocals = cancel_backing(mix, Audio(track.astype(np.float32), RATE)).stems.vocals.samples
+        vocals = Stems.joined(mix, cancel_backing(mix, Audio(track.astype(np.float32), RATE)).pieces).vocals.samples
         scores.append(si_sdr(vocals, voice) - si_sdr(mix.samples, voice))
         try:
             wrong_accepted += bool(cancel_backing(mix, Audio(backings[index - 9], RATE)))

@@ -2,25 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from svsmodel.devices import choose_device
-from svsprep.core.audio import Audio, read_audio, read_recording, write_audio
+from svsprep.api.outputs import Inputs, check_folder
+from svsprep.core.audio import Audio, read_audio, read_recording, writing_audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.f0 import padded_slice
+from svsprep.core.files import replacing
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import configured
+from svsprep.core.songs import Song, find_songs
 from svsprep.formats.tables import write_segments
-from svsprep.learning.store import check_vacant
-from svsprep.separate import Stems, cancel_backing, load_separator, vocal_stretches
+from svsprep.learning.store import model_files
+from svsprep.separate import Stems, activity, cancel_backing, load_separator
 from svsprep.separate.networks import SeparatorSettings
+from svsprep.separate.stems import LOUDEST_MIX
 from svsprep.separate.training import train_network
-from svsprep.work.songs import Song, find_songs
 
+_ENDINGS = ("vocals.flac", "backing.flac", "vocals.csv")
 _VOICES = ("vocals", "vocal", "voice")
 _BACKINGS = ("backing", "accompaniment", "instrumental", "no_vocals", "drums", "bass", "other")
 _MIXES = ("mix", "mixture")
@@ -49,30 +55,40 @@ def separate(
     """
     if method and backing:
         raise SvsprepError("--backing separates by phase cancellation, so it takes no --method")
-    songs, tracks = _find_mixes(mixes, reporter), find_songs(backing)[0] if backing else []
-    inputs, result = {song.audio.resolve() for song in (*songs, *tracks)}, Separation()
+    songs, result = _find_mixes(mixes, reporter), Separation()
+    tracks = {track.name.casefold(): track.audio for track in find_songs(backing)[0]} if backing else {}
+    check_folder(output)
+    inputs = Inputs([*(song.audio for song in songs), *tracks.values()])
     separator = None if backing else load_separator(method or "demucs", choose_device(device))
+
+    def pieces_of(song: Song) -> Iterator[Stems]:
+        """Only this holds the mix, so that it is freed once the last piece is written."""
+        mix = _within_full_scale(song, reporter)
+        yield from separator.pieces(mix) if separator else _cancel(song, mix, tracks, backing, reporter)
+
     for song in reporter.track("Separating", songs, len(songs)):
-        paths = [
-            output / f"{song.name}.{end}" for end in ("vocals.flac", "backing.flac", "vocals.csv")[: 2 + stretches]
-        ]
+        paths = [output / f"{song.name}.{end}" for end in _ENDINGS[: 2 + stretches]]
         try:
-            for path in paths:
-                if path.resolve() in inputs:
-                    raise InputError(path, "is an input, and would be overwritten; choose another output folder")
-                if path.exists() and not overwrite:
-                    raise InputError(path, "already exists; pass --overwrite to replace it")
-            mix = _within_full_scale(song, reporter)
-            stems = separator(mix) if separator else _cancel(song, mix, tracks, backing, reporter)
+            inputs.check_outputs(paths, overwrite)
+            _write_stems(pieces_of(song), paths)
+            result.written[song.name] = paths
         except SvsprepError as error:
             result.failures[song.name] = str(error)
-            continue
-        write_audio(paths[0], stems.vocals)
-        write_audio(paths[1], stems.backing)
-        if stretches:
-            write_segments(paths[2], vocal_stretches(stems.vocals))
-        result.written[song.name] = paths
     return result
+
+
+def _write_stems(pieces: Iterator[Stems], paths: Sequence[Path]) -> None:
+    """All of a song's files, or none."""
+    first = next(pieces)
+    with ExitStack() as stack:
+        vocals, backing, *table = (stack.enter_context(replacing(path)) for path in paths)
+        with writing_audio(vocals, first.mix.rate) as sing, writing_audio(backing, first.mix.rate) as play:
+            for piece in chain([first], pieces):
+                sing(piece.vocals.samples)
+                play(piece.backing.samples)
+        del first, piece
+        for path in table:
+            write_segments(path, activity.vocal_stretches(read_audio(vocals, activity.RATE)))
 
 
 def _find_mixes(sources: Sequence[Path], reporter: Reporter) -> list[Song]:
@@ -84,7 +100,7 @@ def _find_mixes(sources: Sequence[Path], reporter: Reporter) -> list[Song]:
         for song in found:
             if source.is_file() or not song.name.endswith((".vocals", ".backing")):
                 twin = songs.setdefault(song.name.casefold(), song)
-                if twin.audio != song.audio:
+                if twin is not song and not twin.audio.samefile(song.audio):
                     raise InputError(song.audio, f"has the same name as {twin.audio}, so their stems would collide")
     if not songs:
         raise SvsprepError("there is nothing to separate: every recording is already a stem")
@@ -94,20 +110,22 @@ def _find_mixes(sources: Sequence[Path], reporter: Reporter) -> list[Song]:
 def _within_full_scale(song: Song, reporter: Reporter) -> Audio:
     """A loud MP3 decodes a little past full scale, but only a floating-point file can be far past it."""
     mix = read_audio(song.audio)
-    if (peak := max(mix.samples.max(), -mix.samples.min())) > 2:
+    if (peak := max(mix.samples.max(), -mix.samples.min())) > LOUDEST_MIX:
         reporter.message(f"{song.name}: turned down by {20 * np.log10(peak):.1f} dB, or its stems would clip")
-        return Audio(mix.samples / peak, mix.rate)
+        np.divide(mix.samples, peak, out=mix.samples)
     return mix
 
 
-def _cancel(song: Song, mix: Audio, tracks: list[Song], source: Path | None, reporter: Reporter) -> Stems:
-    names = (song.name.casefold(), f"{song.name}.backing".casefold())
-    track = next((each for each in tracks if each.audio == source or each.name.casefold() in names), None)
-    if track is None:
-        raise InputError(song.audio, f"has no backing track of its name in {source}")
-    found = cancel_backing(mix, read_audio(track.audio, mix.rate))
+def _cancel(
+    song: Song, mix: Audio, tracks: dict[str, Path], source: Path | None, reporter: Reporter
+) -> Iterator[Stems]:
+    name = song.name.casefold()
+    track = source if source and source.is_file() else tracks.get(f"{name}.backing", tracks.get(name))
+    if track is None or track.samefile(song.audio):
+        raise InputError(song.audio, f"has no backing track in {source}, under its name and other than itself")
+    found = cancel_backing(mix, read_audio(track, mix.rate))
     reporter.message(f"{song.name}: the backing track is {found.offset_s:+.3f} s off, at {found.gain_db:+.1f} dB")
-    return found.stems
+    return found.pieces
 
 
 def train_separator(
@@ -125,7 +143,8 @@ def train_separator(
     """Train on a folder of vocals and backings, and return the number of steps."""
     settings = configured(SeparatorSettings(), config, steps, minutes, network=network)
     voices, backings = _find_stems(stems, reporter)
-    check_vacant(output, overwrite)
+    check_folder(output)
+    Inputs([config]).check_outputs(model_files(output), overwrite)
     torch.manual_seed(0)
 
     def played_together() -> Iterator[Audio]:

@@ -9,23 +9,25 @@ import torch
 from torch import Tensor
 
 from svsmodel.devices import choose_device
+from svsprep.api.outputs import Inputs, check_folder
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import configured
-from svsprep.learning.store import check_vacant, save_model
+from svsprep.learning.store import model_files, save_model
 from svsprep.separate import vocal_stretches
 from svsprep.singers import fingerprint, load_embedder
 from svsprep.singers.front_ends import RATE
 from svsprep.singers.model import SingerModel, SingerSettings
-from svsprep.singers.roster import Roster, held_out_songs
+from svsprep.singers.roster import MOST_NUMBERS, Roster, held_out_songs
 from svsprep.singers.scoring import SCORERS, ScorerName
-from svsprep.singers.takes import Take, clips_of, find_takes, number_songs, singer_folds, unrelated
+from svsprep.singers.takes import Take, clips_of, find_takes, number_songs, singer_folds, singer_key, unrelated
 from svsprep.singers.training import train_model
 from svsprep.singers.trials import Clips, Measures, Trials, verification
 
 _LONGEST_PAUSE_S = 2.0
+_SHORTEST_S = 1.0  # of singing, to tell anything by
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,18 @@ def train_singers(
 ) -> int:
     """Train on recordings named SINGER/SONG or SINGER_SONG, and return the number of steps."""
     settings = configured(SingerSettings(), config, steps, minutes, system=system, loss=loss, front_end=front_end)
-    takes = find_takes(folder, named=settings.loss != "self-supervised" and settings.system != "ivector")
-    check_vacant(output, overwrite)
+    named = settings.loss != "self-supervised" and settings.system != "ivector"
+    takes, encoder = find_takes(folder, named, reporter), Path(settings.front_end or "")
+    if named and len({take.singer for take in takes}) < 2:
+        raise InputError(folder, "needs two singers or more, unless the loss is self-supervised")
+    check_folder(output)
+    Inputs([config, *(encoder.glob("*") if settings.front_end else ())]).check_outputs(model_files(output), overwrite)
+    if settings.front_end:
+        settings = settings.model_copy(update={"front_end": _from_anywhere(settings.front_end)})
     torch.manual_seed(0)
     model = SingerModel(settings, choose_device(device))
-    heard = [(clip, take.singer) for take, audio in _read(takes, reporter) for clip in _hear(model, audio)]
+    read = _read(takes, reporter)
+    heard = [(clip.half(), take.singer) for take, audio in read for clip in _hear(model, take.path, audio)]
     done = train_model(model, [clip for clip, _ in heard], [singer for _, singer in heard], reporter=reporter)
     save_model(output, model, settings, done)
     return done
@@ -72,14 +81,17 @@ def enrol_singers(
     reporter: Reporter = SILENT,
 ) -> list[str]:
     """Write the roster that `identify_singer` and `verify_singer` read, and return its singers."""
-    if output.exists() and not overwrite:
-        raise InputError(output, "already exists; choose another name, or pass --overwrite")
-    name, embedder = _scorer_name(scorer), load_embedder(model, choose_device(device))
-    clips = _embed(folder, embedder.model, reporter)
-    if _with_two_songs(clips) < 2:
+    name, takes = _scorer_name(scorer), find_takes(folder, reporter=reporter)
+    check_folder(output.parent)
+    Inputs([*(take.path for take in takes), *(Path(model).glob("*") if model else ())]).check_outputs(
+        [output], overwrite
+    )
+    embedder = load_embedder(model, choose_device(device))
+    clips = _embed(takes, embedder.model, reporter)
+    if not clips.can_be_tested:
         raise InputError(folder, "needs two singers with two different songs each, to learn what a match looks like")
     roster = Roster(
-        model=str(Path(model).resolve() if Path(model).exists() else model) if model else None,
+        model=_from_anywhere(model) if model else None,
         digest=embedder.digest,
         scorer=name,
         singers=clips.singers.tolist(),
@@ -94,17 +106,17 @@ def identify_singer(roster: Path, recording: Path, *, device: str = "auto") -> l
     """Every enrolled singer, likeliest first. If even the first is not accepted, it is someone else."""
     enrolled = Roster.read(roster)
     embedder = load_embedder(enrolled.model, choose_device(device))
-    if embedder.digest != enrolled.digest:
+    if (embedder.digest, embedder.model.settings.size) != (enrolled.digest, len(enrolled.vectors[0])):
         raise InputError(roster, f"was made with other weights than {embedder.name} has now; enrol the singers again")
-    vectors = embedder.model.embed(_hear(embedder.model, read_recording(recording, RATE))).numpy()
+    vectors = embedder.model.embed(_hear(embedder.model, recording, read_recording(recording, RATE))).numpy()
     return [Verdict(singer, ratio, ratio > 0) for singer, ratio in enrolled.log_ratios(vectors).items()]
 
 
 def verify_singer(roster: Path, singer: str, recording: Path, *, device: str = "auto") -> Verdict:
-    verdicts = {each.singer.casefold(): each for each in identify_singer(roster, recording, device=device)}
-    if singer.casefold() not in verdicts:
+    verdicts = {singer_key(each.singer): each for each in identify_singer(roster, recording, device=device)}
+    if singer_key(singer) not in verdicts:
         raise SvsprepError(f"{singer!r} is not enrolled in {roster}, which has {', '.join(sorted(verdicts))}")
-    return verdicts[singer.casefold()]
+    return verdicts[singer_key(singer)]
 
 
 def evaluate_singers(
@@ -113,12 +125,17 @@ def evaluate_singers(
     *,
     model: str | Path | None = None,
     device: str = "auto",
+    overwrite: bool = False,
     reporter: Reporter = SILENT,
 ) -> dict[str, Measures]:
     """The measures of each scorer, on singers that the model was not trained on. `output` gets the plots."""
-    clips = _embed(folder, load_embedder(model, choose_device(device)).model, reporter)
+    if output:
+        check_folder(output)
+        Inputs(()).check_outputs([output / "det.png", output / "tsne.png"], overwrite)
+    takes = find_takes(folder, reporter=reporter)
+    clips = _embed(takes, load_embedder(model, choose_device(device)).model, reporter)
     folds = singer_folds(clips.singers)
-    if any(_with_two_songs(clips[tests]) < 2 or not unrelated(clips.songs, tests).any() for tests in folds):
+    if not all(clips[tests].can_be_tested and unrelated(clips.songs, tests).any() for tests in folds):
         raise InputError(folder, "needs at least four singers, each with two songs that the others do not sing")
     verified = {
         scorer: [verification(clips[unrelated(clips.songs, tests)], clips[tests], scorer) for tests in folds]
@@ -138,24 +155,28 @@ def _scorer_name(scorer: str) -> ScorerName:
     return scorer
 
 
-def _with_two_songs(clips: Clips) -> int:
-    return sum(len(set(clips.songs[clips.singers == singer])) > 1 for singer in set(clips.singers))
+def _from_anywhere(source: str | Path) -> str:
+    """A hub id as it is, and a folder by its full path."""
+    return str(Path(source).resolve() if Path(source).exists() else source)
 
 
 def _read(takes: list[Take], reporter: Reporter) -> Iterator[tuple[Take, Audio]]:
     return ((take, read_recording(take.path, RATE)) for take in reporter.track("Listening", takes, len(takes)))
 
 
-def _hear(model: SingerModel, audio: Audio) -> list[Tensor]:
-    """Clips of the recording, without its long stretches that have no voice."""
+def _hear(model: SingerModel, path: Path, audio: Audio, most: int | None = None) -> list[Tensor]:
+    """Clips spread over the recording, without its long stretches that have no voice."""
     parts = [audio.cut(span.start, span.end).samples for span in vocal_stretches(audio, _LONGEST_PAUSE_S)]
-    return [model.front_end.hear(clip) for clip in clips_of(Audio(np.concatenate(parts or [audio.samples]), RATE))]
+    if (sung := Audio(np.concatenate(parts or [audio.samples]), RATE)).duration < _SHORTEST_S:
+        raise InputError(path, f"has only {sung.duration:.1f} s of singing, and it takes {_SHORTEST_S:g} s to tell by")
+    clips = clips_of(sung)
+    return [model.front_end.hear(clip) for clip in clips[:: -(-len(clips) // most) if most else 1]]
 
 
-def _embed(folder: Path, model: SingerModel, reporter: Reporter) -> Clips:
-    takes, vectors, prints = find_takes(folder), [], {}
+def _embed(takes: list[Take], model: SingerModel, reporter: Reporter) -> Clips:
+    vectors, prints, share = [], {}, max(1, MOST_NUMBERS // model.settings.size // len(takes))
     for take, audio in _read(takes, reporter):
-        vectors.append(model.embed(_hear(model, audio)).numpy().astype(float))
+        vectors.append(model.embed(_hear(model, take.path, audio, share)).numpy().astype(float))
         prints[take.name] = fingerprint(audio)
     counts = [len(each) for each in vectors]
     singers, songs = np.repeat([take.singer for take in takes], counts), np.repeat(number_songs(takes, prints), counts)

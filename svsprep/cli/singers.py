@@ -93,11 +93,14 @@ def evaluate(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A folder for det.png and tsne.png.")] = None,
     model: Model = None,
     device: Device = "auto",
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Measure a model on singers that it was not trained on."""
     with console_reporter() as reporter:
-        results = api.evaluate_singers(folder, output, model=model, device=device, reporter=reporter)
+        results = api.evaluate_singers(
+            folder, output, model=model, device=device, overwrite=overwrite, reporter=reporter
+        )
     lines = (
         f"{scorer}\taccuracy {each.accuracy:.1%}\tEER {each.eer:.1%}\tminDCF {each.min_dcf:.2f}\tCllr {each.cllr:.2f}"
         for scorer, each in results.items()

@@ -21,7 +21,7 @@ _STEPS_BETWEEN_READINGS = 10  # reading the loss makes the processor wait for th
 class LoopSettings(Settings):
     steps: int = Field(default=10_000, gt=0)
     minutes: float | None = Field(default=None, gt=0)  # whichever runs out first
-    batch: int = Field(default=64, ge=2)
+    batch: int = Field(default=64, ge=2, le=4096)
     learning_rate: float = Field(default=2e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     cuda_graph: bool = True

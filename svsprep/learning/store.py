@@ -8,8 +8,8 @@ import safetensors
 import safetensors.torch
 from torch import nn
 
-from svsprep.core.errors import InputError
-from svsprep.core.files import read_text, replacing, write_text
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.files import read_text, replacing
 from svsprep.core.settings import Settings
 
 CARD, WEIGHTS = "model.json", "model.safetensors"
@@ -20,11 +20,8 @@ S = TypeVar("S", bound=Settings)
 M = TypeVar("M", bound=nn.Module)
 
 
-def check_vacant(folder: Path, overwrite: bool) -> None:
-    """Call before training, so that no time is lost."""
-    if not overwrite and any((folder / name).exists() for name in (CARD, WEIGHTS)):
-        raise InputError(folder, "already holds a model; choose another folder, or pass --overwrite")
-    folder.mkdir(parents=True, exist_ok=True)
+def model_files(folder: Path) -> tuple[Path, Path]:
+    return folder / CARD, folder / WEIGHTS
 
 
 def save_model(folder: Path, model: nn.Module, settings: Settings, steps: int) -> None:
@@ -32,10 +29,12 @@ def save_model(folder: Path, model: nn.Module, settings: Settings, steps: int) -
         name: (value.half() if value.dim() > 1 else value).contiguous().cpu()
         for name, value in model.state_dict().items()
     }
-    with replacing(folder / WEIGHTS) as scratch:
-        scratch.write_bytes(safetensors.torch.save(weights))
+    if not all(value.isfinite().all() for value in weights.values()):
+        raise SvsprepError("training diverged in its last steps; lower the learning rate")
     card = {"format_version": FORMAT_VERSION, "steps": steps, type(settings).__name__: settings.model_dump()}
-    write_text(folder / CARD, json.dumps(card, indent=2) + "\n")
+    with replacing(folder / CARD, durable=True) as new_card, replacing(folder / WEIGHTS, durable=True) as new_weights:
+        new_card.write_bytes(f"{json.dumps(card, indent=2)}\n".encode())
+        new_weights.write_bytes(safetensors.torch.save(weights))
 
 
 def read_settings(folder: Path, kind: type[S]) -> S:
@@ -44,7 +43,7 @@ def read_settings(folder: Path, kind: type[S]) -> S:
         if card["format_version"] > FORMAT_VERSION:
             raise InputError(folder, "was made by a newer svsprep; upgrade to use it")
         return kind.model_validate(card[kind.__name__])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(folder / CARD, "is damaged, or describes another kind of model") from error
 
 

@@ -1,5 +1,6 @@
 """Phase cancellation: a mix less its released backing track."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ _BLOCK = 1 << 20
 
 @dataclass(frozen=True)
 class Cancellation:
-    stems: Stems
+    pieces: Iterator[Stems]  # for `Stems.joined`
     offset_s: float  # how much later the music comes in the backing track
     gain_db: float  # of the backing in the mix, against the track
 
@@ -36,13 +37,17 @@ def cancel_backing(mix: Audio, track: Audio) -> Cancellation:
     offset = earliest - first + _lag(excerpt, released[earliest : first + len(excerpt) + reach])
     aligned = padded_slice(released, first + offset, first + offset + len(excerpt))
     taps = np.fft.fftshift(scipy.fft.irfft(_response(excerpt, aligned)))
-    vocals = mix.samples.copy()
-    for start in range(0, len(vocals), _BLOCK):
-        block = vocals[start : start + _BLOCK]
+
+    def played(start: int, count: int) -> NDArray[np.float32]:
         since = start + offset - _TAPS // 2 + 1
-        block -= oaconvolve(padded_slice(released, since, since + len(block) + _TAPS - 1), taps, "valid")
-    gain = np.std(excerpt - vocals[first : first + len(excerpt)]) / np.std(aligned)
-    return Cancellation(Stems.of(mix, vocals), offset / mix.rate, float(20 * np.log10(gain)))
+        return oaconvolve(padded_slice(released, since, since + count + _TAPS - 1), taps, "valid")
+
+    def piece(start: int) -> Stems:
+        block = mix.samples[start : start + _BLOCK]
+        return Stems.of(Audio(block, mix.rate), block - played(start, len(block)))
+
+    gain_db = float(20 * np.log10(np.std(played(first, len(excerpt))) / np.std(aligned)))
+    return Cancellation(map(piece, range(0, len(mix.samples), _BLOCK)), offset / mix.rate, gain_db)
 
 
 def _lag(mix: NDArray[np.float32], track: NDArray[np.float32]) -> int:

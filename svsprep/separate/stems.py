@@ -1,6 +1,6 @@
 """The interface of every separator, and how a long recording goes through one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from svsprep.core.audio import Audio
 from svsprep.core.f0 import padded_slice
 
+LOUDEST_MIX = 2  # that two stems within full scale can add up to
 _CHUNK_S, _OVERLAP_S = 30, 2
 
 
@@ -16,16 +17,27 @@ _CHUNK_S, _OVERLAP_S = 30, 2
 class Stems:
     """They have the mix's rate and length, and add up to it."""
 
+    mix: Audio
     vocals: Audio
-    backing: Audio
+
+    @property
+    def backing(self) -> Audio:
+        return Audio(self.mix.samples - self.vocals.samples, self.mix.rate)
 
     @classmethod
     def of(cls, mix: Audio, vocals: NDArray[np.float32]) -> "Stems":
         """Where one stem would pass full scale, and so be clipped in a file, the other takes the excess."""
-        top = max(1.0, mix.samples.max(), -mix.samples.min())
-        backing = mix.samples - vocals.clip(-top, top, out=vocals)
-        np.subtract(mix.samples, backing.clip(-top, top, out=backing), out=vocals)
-        return cls(Audio(vocals, mix.rate), Audio(backing, mix.rate))
+        if np.abs(mix.samples).max(initial=0) <= LOUDEST_MIX:
+            vocals = vocals.clip(-1, 1).clip(mix.samples - 1, mix.samples + 1)
+        return cls(mix, Audio(vocals, mix.rate))
+
+    @classmethod
+    def joined(cls, mix: Audio, pieces: Iterable["Stems"]) -> "Stems":
+        vocals, first = np.empty_like(mix.samples), 0
+        for part in (piece.vocals.samples for piece in pieces):
+            vocals[first : first + len(part)] = part
+            first += len(part)
+        return cls(mix, Audio(vocals, mix.rate))
 
 
 @dataclass(frozen=True)
@@ -35,16 +47,20 @@ class Separator:
     vocals_of: Callable[[Audio], NDArray[np.float32]]
 
     def __call__(self, mix: Audio) -> Stems:
-        """In overlapping chunks, each fading into the next."""
-        chunk, overlap = _CHUNK_S * mix.rate, _OVERLAP_S * mix.rate
+        return Stems.joined(mix, self.pieces(mix))
+
+    def pieces(self, mix: Audio) -> Iterator[Stems]:
+        """One after another, from overlapping chunks that each fade into the next."""
+        chunk, overlap, tail = _CHUNK_S * mix.rate, _OVERLAP_S * mix.rate, None
         fade = np.sin(np.linspace(0, np.pi / 2, overlap, dtype=np.float32)) ** 2
-        vocals = np.zeros_like(mix.samples)
-        for first in range(0, max(1, len(vocals) - overlap), chunk - overlap):
-            part = self._chunk(Audio(mix.samples[first : first + chunk], mix.rate))
-            if first:
-                part[:overlap] = fade * part[:overlap] + (1 - fade) * vocals[first : first + overlap]
-            vocals[first : first + chunk] = part
-        return Stems.of(mix, vocals)
+        firsts = range(0, max(1, len(mix.samples) - overlap), chunk - overlap)
+        for first in firsts:
+            heard = mix.samples[first : first + chunk]
+            part, stop = self._chunk(Audio(heard, mix.rate)), None if first == firsts[-1] else -overlap
+            if tail is not None:
+                part[:overlap] = fade * part[:overlap] + (1 - fade) * tail
+            tail = part[-overlap:]
+            yield Stems.of(Audio(heard[:stop], mix.rate), part[:stop])
 
     def _chunk(self, mix: Audio) -> NDArray[np.float32]:
         heard = mix.resampled(self.rate or mix.rate)

@@ -24,14 +24,14 @@ class SingerSettings(Settings):
     system: Literal["ivector", "xvector", "ecapa", "attention"] = "ecapa"
     loss: Literal["margin", "softmax", "supervised-contrastive", "self-supervised"] = "margin"
     front_end: str | None = None  # a hub id or folder; filterbanks otherwise
-    width: int = Field(default=192, ge=16, multiple_of=8)  # channels, or the i-vector's Gaussians
-    size: int = Field(default=128, gt=0)
-    hop: int = Field(default=320, gt=0)
-    high_hz: float = Field(default=7000, gt=0, le=8000)  # a slowed crop has nothing above this
+    width: int = Field(default=192, ge=16, le=4096, multiple_of=8)  # channels, or the i-vector's Gaussians
+    size: int = Field(default=128, gt=0, le=1024)
+    hop: int = Field(default=320, ge=40, le=1000)
+    high_hz: float = Field(default=7000, ge=1000, le=8000)  # a slowed crop has nothing above this
     keep_colour: bool = True
-    crop_s: float = Field(default=3, ge=0.5)
-    colour_db: float = 2
-    reverb_share: float = 0.25
+    crop_s: float = Field(default=3, ge=0.5, le=30)
+    colour_db: float = Field(default=2, ge=0, le=20)
+    reverb_share: float = Field(default=0.25, ge=0, le=1)
     training: LoopSettings = LoopSettings(steps=3000, batch=120)
 
 

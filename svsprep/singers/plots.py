@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from scipy.special import ndtri
 from sklearn.manifold import TSNE
 
@@ -12,7 +13,8 @@ from svsprep.core.files import replacing
 from svsprep.singers.trials import Clips, Trials
 
 _TICKS = np.array([0.1, 0.5, 2, 5, 10, 20, 40, 60, 80])  # per cent
-_MOST_POINTS = 2000
+_MOST_NAMED = 24  # a longer legend would not fit
+_FONTS = ("DejaVu Sans", "Noto Sans Devanagari", "Nirmala UI", "Kohinoor Devanagari")
 
 
 def plot_det(path: Path, curves: Mapping[str, Trials]) -> None:
@@ -31,7 +33,7 @@ def plot_det(path: Path, curves: Mapping[str, Trials]) -> None:
 
 
 def plot_tsne(path: Path, clips: Clips) -> None:
-    clips = clips[:: -(-len(clips.songs) // _MOST_POINTS)]
+    clips = clips.thinned()
     points = TSNE(perplexity=min(30, len(clips.songs) / 4), max_iter=500, random_state=0).fit_transform(clips.vectors)
     figure = Figure((8, 6), layout="constrained")
     axes, names = figure.add_subplot(xticks=[], yticks=[]), np.unique(clips.singers)
@@ -39,6 +41,8 @@ def plot_tsne(path: Path, clips: Clips) -> None:
         axes.plot(*points[clips.singers == name].T, "o^sx"[index // 10 % 4], markersize=4)[0]
         for index, name in enumerate(names)
     ]
-    figure.legend(dots, [name.replace("$", r"\$") for name in names], loc="outside right upper")
+    fonts = [font for font in _FONTS if font in fontManager.get_font_names()]
+    labels = [name.replace("$", r"\$") for name in names[:_MOST_NAMED]]
+    figure.legend(dots[:_MOST_NAMED], labels, loc="outside right upper", prop={"family": fonts})
     with replacing(path) as scratch:
         figure.savefig(scratch)

@@ -2,9 +2,10 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
 from svsprep.core.errors import InputError
 from svsprep.core.files import read_text
@@ -14,6 +15,7 @@ from svsprep.singers.takes import song_folds
 from svsprep.singers.trials import Clips, Trials, identification
 
 SONG_FOLDS = 5
+MOST_NUMBERS = 10_000_000  # in all of a roster's vectors, which then take under 100 MB
 
 
 class Roster(Settings):
@@ -22,8 +24,14 @@ class Roster(Settings):
     digest: str
     scorer: ScorerName
     singers: list[str]  # these three have an entry for each clip
-    songs: list[int]
-    vectors: list[list[float]]
+    songs: list[Annotated[int, Field(ge=0, lt=2**31)]]
+    vectors: list[list[Annotated[float, Field(ge=-1, le=1)]]]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.vectors) != len(self.songs) or not self._clips.can_be_tested:
+            raise ValueError("its lists do not go together")
+        return self
 
     @classmethod
     def read(cls, path: Path) -> "Roster":

@@ -1,5 +1,7 @@
 """A folder of singers: who sings each recording, which are the same song, and their clips."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +12,12 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from svsprep.core.audio import Audio
 from svsprep.core.errors import InputError
+from svsprep.core.progress import SILENT, Reporter
+from svsprep.core.songs import find_songs
 from svsprep.singers.duplicates import Fingerprint, find_duplicates
-from svsprep.work.songs import find_songs
 
 CLIP_S = 10.0
+MOST_TAKES, MOST_SINGERS = 50_000, 1000
 _SAME_BACKING_S = 5
 
 
@@ -25,16 +29,30 @@ class Take:
     path: Path
 
 
-def find_takes(folder: Path, named: bool = True) -> list[Take]:
+def find_takes(folder: Path, named: bool = True, reporter: Reporter = SILENT) -> list[Take]:
     """Recordings named SINGER/SONG or SINGER_SONG. Without `named`, any name will do."""
+    songs, remarks = find_songs(folder)
+    for remark in remarks:
+        reporter.message(remark)
+    separated = {song.name.removesuffix(".vocals") for song in songs if song.name.endswith(".vocals")}
     takes, spellings = [], dict[str, str]()
-    for song in find_songs(folder)[0]:
-        singer, _, title = song.name.partition("/" if "/" in song.name else "_")
+    for song in songs:
+        if song.name in separated or song.name.endswith(".backing"):  # of what `separate` leaves, only vocals count
+            continue
+        singer, _, title = song.name.removesuffix(".vocals").partition("/" if "/" in song.name else "_")
         if named and not (singer.strip() and title):
             raise InputError(song.audio, "names no singer: put it in a folder SINGER, or call it SINGER_SONG")
-        singer = spellings.setdefault(singer.strip().casefold(), singer.strip())
+        singer = spellings.setdefault(singer_key(singer), singer.strip())
         takes.append(Take(song.name, singer, title.rpartition("/")[2].strip().casefold(), song.audio))
+    if not takes:
+        raise InputError(folder, "holds only backing tracks")
+    if len(takes) > MOST_TAKES or (named and len(spellings) > MOST_SINGERS):
+        raise InputError(folder, f"is past the limit of {MOST_TAKES:,} recordings or {MOST_SINGERS:,} singers")
     return takes
+
+
+def singer_key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def number_songs(takes: Sequence[Take], prints: Mapping[str, Fingerprint]) -> list[int]:
@@ -45,7 +63,8 @@ def number_songs(takes: Sequence[Take], prints: Mapping[str, Fingerprint]) -> li
             songs.merge(take.name, by_title.setdefault(take.title, take.name))
     for pair in find_duplicates(prints, _SAME_BACKING_S):
         songs.merge(pair.first, pair.second)
-    return np.unique_inverse([min(songs.subset(take.name)) for take in takes])[1].tolist()
+    numbers = {name: number for number, names in enumerate(sorted(songs.subsets(), key=min)) for name in names}
+    return [numbers[take.name] for take in takes]
 
 
 def clips_of(audio: Audio, seconds: float = CLIP_S) -> list[Audio]:
@@ -57,12 +76,14 @@ def clips_of(audio: Audio, seconds: float = CLIP_S) -> list[Audio]:
 
 def song_folds(singers: NDArray, songs: NDArray, count: int) -> list[NDArray[np.bool_]]:
     """Masks of test clips. A song and its covers stay together, and each singer's songs are spread over the folds."""
-    people = np.unique_inverse(singers)[1]
-    taken, folds = np.zeros((count, people.max() + 1)), np.zeros(len(songs), int)
-    cast = {song: np.unique(people[songs == song]) for song in np.unique(songs)}
-    for song in sorted(cast, key=lambda song: -len(cast[song])):
-        folds[songs == song] = fold = np.lexsort((taken.sum(1), taken[:, cast[song]].sum(1)))[0]
-        taken[fold, cast[song]] += 1
+    people, casts, fold_of = np.unique_inverse(singers)[1], defaultdict[int, list[int]](list), {}
+    for song, person in np.unique(np.stack([songs, people], axis=1), axis=0).tolist():
+        casts[song].append(person)
+    taken = np.zeros((count, people.max() + 1))
+    for song, cast in sorted(casts.items(), key=lambda item: -len(item[1])):
+        fold_of[song] = fold = np.lexsort((taken.sum(1), taken[:, cast].sum(1)))[0]
+        taken[fold, cast] += 1
+    folds = np.array([fold_of[song] for song in songs.tolist()])
     return [folds == fold for fold in np.unique(folds)]
 
 

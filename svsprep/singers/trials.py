@@ -1,5 +1,6 @@
 """Identification and verification trials, and their measures. No trial pairs a song with itself or its cover."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,15 @@ class Clips:
 
     def __getitem__(self, which: NDArray | slice) -> "Clips":
         return Clips(self.vectors[which], self.singers[which], self.songs[which])
+
+    def thinned(self) -> "Clips":
+        return self[:: max(1, -(-len(self.songs) // _MOST_CLIPS))]
+
+    @property
+    def can_be_tested(self) -> bool:
+        """Whether two singers have two songs each, to show what a match looks like and what does not."""
+        songs = Counter(singer for singer, _ in set(zip(self.singers.tolist(), self.songs.tolist(), strict=True)))
+        return sum(count > 1 for count in songs.values()) > 1
 
     def scores(self, tests: Floats, scorer: ScorerName) -> tuple[NDArray[np.str_], Floats]:
         """The singers, and each test's score against the mean of each one's clips."""
@@ -62,14 +72,14 @@ class Trials:
 
 def identification(enrolled: Clips, tests: Clips, scorer: ScorerName) -> Trials:
     """A row for each test clip whose singer is enrolled, and a column for each singer."""
-    tests = tests[np.isin(tests.singers, enrolled.singers) & ~np.isin(tests.songs, enrolled.songs)]
+    tests = tests[np.isin(tests.singers, enrolled.singers) & ~np.isin(tests.songs, enrolled.songs)].thinned()
     names, scores = enrolled.scores(tests.vectors, scorer)
     return Trials(scores, tests.singers[:, None] == names)
 
 
 def verification(others: Clips, tests: Clips, scorer: ScorerName) -> Trials:
     """Every pair of test clips from different songs. The scorer learns from `others`."""
-    tests = tests[:: -(-len(tests.songs) // _MOST_CLIPS)]
+    tests = tests.thinned()
     pairs = tests.songs[:, None] < tests.songs
     scores = Scorer.fit(scorer, others.vectors, others.singers)(tests.vectors, tests.vectors)
     return Trials(scores[pairs], (tests.singers[:, None] == tests.singers)[pairs])

@@ -58,7 +58,7 @@ def test_chunks_that_disagree_fade_into_each_other():
 @settings(max_examples=20)
 @given(st.floats(0, 5))
 def test_stems_add_up_and_fit_in_a_file(excess):
-    mix = Audio(np.tanh(noise(200)), RATE)
+    mix = Audio(1.3 * np.tanh(noise(200)), RATE)  # as a loud MP3 decodes
     stems = Stems.of(mix, excess * noise(200, 1))
     assert np.allclose(stems.vocals.samples + stems.backing.samples, mix.samples, atol=1e-6)
     assert max(np.abs(stems.vocals.samples).max(), np.abs(stems.backing.samples).max()) <= 1 + 1e-6
@@ -76,10 +76,10 @@ def test_cancellation_finds_offset_gain_and_equalisation(shift, gain):
     played = lfilter([1, 0.4], [1], band)[2 * RATE : 6 * RATE].astype(np.float32)
     track = gain * band[2 * RATE - shift :]
     played[: max(0, -shift)] = 0
-    found = cancel_backing(Audio(vocals + played, RATE), Audio(track, RATE))
+    found = cancel_backing(mix := Audio(vocals + played, RATE), Audio(track, RATE))
     assert found.offset_s == pytest.approx(shift / RATE)
     assert found.gain_db == pytest.approx(-20 * np.log10(abs(gain)), abs=1)
-    assert snr(found.stems.vocals.samples, vocals) > 25
+    assert snr(Stems.joined(mix, found.pieces).vocals.samples, vocals) > 25
 
 
 @pytest.mark.parametrize("level", [0, 0.1])
@@ -161,3 +161,23 @@ def test_a_backing_track_is_found_by_name_and_never_overwritten(tmp_path):
     assert snr(read_audio(result.written["song"][0]).samples, vocals) > 25
     refused = api.separate([mix], tmp_path / "tracks", backing=tmp_path / "tracks", overwrite=True)
     assert "is an input" in refused.failures["song"]
+
+
+def test_a_mix_is_never_cancelled_against_itself(tmp_path):
+    vocals, band = sung("Asha", 0).samples, 0.05 * noise(3 * RATE)
+    write_audio(tmp_path / "song.wav", Audio(vocals + band, RATE))
+    assert "other than itself" in api.separate([tmp_path], tmp_path / "out", backing=tmp_path).failures["song"]
+    write_audio(tmp_path / "song.backing.wav", Audio(band, RATE))
+    result = api.separate([tmp_path, tmp_path / "../" / tmp_path.name], tmp_path / "out", backing=tmp_path)
+    assert snr(read_audio(result.written["song"][0]).samples, vocals) > 25
+
+
+def test_a_full_disk_leaves_no_stem_without_the_other(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    write_audio(tmp_path / "song.wav", sung("Asha", 0, 1))
+    monkeypatch.setattr("svsprep.api.separation.write_segments", full)
+    with pytest.raises(OSError, match="No space"):
+        api.separate([tmp_path], tmp_path, method="hpss", stretches=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["song.wav"]

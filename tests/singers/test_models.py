@@ -15,8 +15,9 @@ from svsprep.cli.main import app
 from svsprep.core.audio import Audio, write_audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.hub import ModelUnavailable
-from svsprep.learning.store import SHIPPED
+from svsprep.learning.store import SHIPPED, save_model
 from svsprep.singers import load_embedder
+from svsprep.singers.takes import find_takes
 from svsprep.singers.tdnn import Ecapa
 
 
@@ -61,9 +62,13 @@ def test_each_system_tells_new_songs_apart(singers, tmp_path, system, loss):
     assert ((first @ second.T).argmax(1) == np.arange(len(SINGERS))).sum() >= 3
 
 
-def test_the_weights_of_a_front_ends_layers_are_learnt(singers, tmp_path):
+def test_the_weights_of_a_front_ends_layers_are_learnt(singers, tmp_path, monkeypatch):
     save_tiny_encoder("wav2vec2", tmp_path / "encoder")
-    embed = train(singers, tmp_path, front_end=str(tmp_path / "encoder"), steps=3)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="is an input"):
+        api.train_singers(singers, tmp_path / "encoder", front_end="encoder", overwrite=True)
+    embed = train(singers, tmp_path, front_end="encoder", steps=3)
+    assert Path(embed.model.settings.front_end).is_absolute()
     assert embed.model.front_end.weights.std() > 0
     assert embed(sung("Asha", 0)).shape == (6,)
 
@@ -105,14 +110,49 @@ def test_enrol_identify_and_verify(singers, tmp_path):
         api.verify_singer(roster, "Kishore", song)
     with pytest.raises(InputError, match="--overwrite"):
         api.enrol_singers(singers, roster)
-    roster.write_text(json.dumps(json.loads(roster.read_text()) | {"digest": "other"}))
-    with pytest.raises(InputError, match="enrol the singers again"):
-        api.identify_singer(roster, song)
+    with pytest.raises(InputError, match="is an input"):
+        api.enrol_singers(singers, singers / "Asha/../Lata/0.wav", overwrite=True)
+    write_audio(tmp_path / "short.wav", sung("Rafi", 5, 0.4))
+    with pytest.raises(InputError, match="s of singing"):
+        api.identify_singer(roster, tmp_path / "short.wav")
+    saved = json.loads(roster.read_text())
+    for changes, cause in (
+        ({"digest": "other"}, "enrol the singers again"),
+        ({"vectors": [[0.5]] * 8}, "enrol the singers again"),
+        ({"vectors": [[np.nan] * 128] * 8}, "damaged"),
+        ({"vectors": saved["vectors"][1:]}, "damaged"),
+        ({"singers": ["Asha"] * 8}, "damaged"),
+    ):
+        roster.write_text(json.dumps(saved | changes))
+        with pytest.raises(InputError, match=cause):
+            api.identify_singer(roster, song)
+
+
+def test_of_what_separate_leaves_only_the_vocals_are_heard(tmp_path):
+    for name in ("Asha_1.mp3", "Asha_1.vocals.flac", "Asha_1.backing.flac", "Lata_1.vocals.flac", "Lata_2.wav"):
+        (tmp_path / name).touch()
+    takes = find_takes(tmp_path)
+    assert [(take.name, take.title) for take in takes] == [
+        ("Asha_1.vocals", "1"),
+        ("Lata_1.vocals", "1"),
+        ("Lata_2", "2"),
+    ]
+
+
+def test_weights_that_diverged_replace_no_model(tmp_path):
+    folder = shutil.copytree(SHIPPED / "singer", tmp_path / "model")
+    earlier = load_embedder(folder)
+    earlier.model.system.fc.weight.data[0] = 1e6  # infinite at half precision
+    with pytest.raises(SvsprepError, match="diverged"):
+        save_model(folder, earlier.model, earlier.model.settings, 1)
+    assert load_embedder(folder).digest == earlier.digest
 
 
 def test_evaluate_measures_and_plots(singers, tmp_path):
     assert json.loads(run("evaluate", singers, "-o", tmp_path, "--json"))["cosine"]["accuracy"] == 1
     assert {path.name for path in tmp_path.iterdir()} == {"det.png", "tsne.png"}
+    with pytest.raises(InputError, match="--overwrite"):
+        api.evaluate_singers(singers, tmp_path)
 
 
 def test_unusable_folders_say_why(singers, tmp_path):
