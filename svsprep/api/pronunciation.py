@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from svsprep.core.errors import InputError
@@ -18,9 +19,13 @@ def g2p(
     """Each word with its pronunciations, best first, or with none if it cannot be pronounced."""
     language = load_language(lexicon, phones)
     scheme = recognise_scheme(" ".join(words))
-    for word in words:
-        found = language.listed(word)[:top] or language.pronounce(word.strip(_PUNCTUATION).rstrip("."), scheme, top)
-        yield SheetWord(word, found)
+
+    @cache
+    def pronounced(word: str) -> SheetWord:
+        bare = word.strip(_PUNCTUATION).rstrip(".")
+        return SheetWord(word, language.listed(word)[:top] or language.pronounce(bare, scheme, top))
+
+    return map(pronounced, words)
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class SongLexicon:
 
 def _sheets(songs: Path, tables: set[Path]) -> list[Path]:
     """The sheets that `prepare` would read or, where there are no recordings yet, all that are there."""
-    from svsprep.work.songs import SHEET_SUFFIXES, find_songs  # loads the audio libraries
+    from svsprep.core.songs import SHEET_SUFFIXES, find_songs  # loads the audio libraries
 
     try:
         return [song.sheet for song in find_songs(songs)[0] if song.sheet]

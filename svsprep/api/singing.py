@@ -13,13 +13,13 @@ from svsmodel.folder import VoiceFolder
 from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI
 from svsmodel.passages import passages
 from svsmodel.voice import SingOptions, Voice
+from svsprep.api.outputs import Inputs, check_folder
 from svsprep.api.voices import load_voice
-from svsprep.core.audio import AUDIO_SUFFIXES, Audio, write_audio
+from svsprep.core.audio import AUDIO_SUFFIXES, Audio, writing_audio
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import FRAME_S, to_frames
 from svsprep.core.progress import SILENT, Reporter
-from svsprep.formats.dataset import TRANSCRIPTIONS
 from svsprep.formats.note_names import note_name
 from svsprep.scores.curves import reshaped
 from svsprep.scores.display import SungSyllable, rows, sung_syllables
@@ -42,22 +42,28 @@ class SynthResult:
     syllables: tuple[SungSyllable, ...] = ()  # with their notes, unless the score gave its own phones
 
 
-def _output_paths(songs: Sequence[Song], score: Path, output: Path, inputs: Iterable[Path | None]) -> list[Path]:
-    if output.suffix.lower() in _OUTPUT_SUFFIXES and not output.is_dir():
+def _output_paths(songs: Sequence[Song], score: Path, output: Path) -> list[Path]:
+    real = output.resolve()  # new/../old.wav does not exist until writing has made the folder
+    if output.suffix.lower() in _OUTPUT_SUFFIXES and not real.is_dir():
         if len(songs) > 1:
             raise InputError(score, f"has {len(songs)} lines; give -o a folder, for one file each")
-        paths = [output]
-    elif output.is_file() or (output.suffix.lower() in AUDIO_SUFFIXES and not output.is_dir()):
+        return [output]
+    if real.is_file() or (output.suffix.lower() in AUDIO_SUFFIXES and not real.is_dir()):
         raise InputError(output, "must be a .wav or .flac file, or a folder")
-    else:
-        paths = [output / f"{song.id}.wav" for song in songs]
-    folder = paths[0].resolve().parent
-    if folder.name == "wavs" and (folder.parent / TRANSCRIPTIONS).is_file():
+    return [output / f"{song.id}.wav" for song in songs]
+
+
+def _check_nothing_is_lost(paths: Sequence[Path], output: Path, inputs: Iterable[Path | None]) -> None:
+    """An earlier result may be replaced, but not an input, a file in an input folder or a song's recording."""
+    real = [path.resolve() for path in paths]
+    Inputs(file for path in inputs if path for file in (path, *path.rglob("*"))).check_outputs(real, overwrite=True)
+    check_folder(folder := paths[0].parent.resolve())
+    if folder.name.lower() == "wavs" and any(folder.parent.glob("transcriptions.*")):
         raise InputError(output, "would overwrite a data set's recordings; name another place")
-    for source in filter(None, inputs):
-        if source.exists() and any(path.resolve().exists() and path.resolve().samefile(source) for path in paths):
-            raise InputError(source, "is an input, and the output would overwrite it; give -o another name")
-    return paths
+    labelled = {file.stem for file in folder.glob("*") if file.suffix.lower() not in AUDIO_SUFFIXES}
+    for path, file in zip(paths, real, strict=True):
+        if path != output and path.stem in labelled and file.exists():
+            raise InputError(path, "may be a recording, since it has a sheet or score; to replace it, name it as -o")
 
 
 def _check_range(voice: Voice, parts: Sequence[Part], score: Path, transpose: float, reporter: Reporter) -> None:
@@ -145,7 +151,8 @@ def synth(
     pronouncer = Pronouncer(singer.phone_set, filter(None, [singer.lexicon, lexicon]), singer.singer.pronunciations)
     lyrics, centre = lyrics or guide_lyrics(score), (singer.singer.low + singer.singer.high) / 2
     songs = read_score(score, pronouncer, ScoreOptions(lyrics, None if track is None else str(track), follow, centre))
-    paths = _output_paths(songs, score, output, [score, lyrics, lexicon, backing, vocoder])
+    paths = _output_paths(songs, score, output)
+    _check_nothing_is_lost(paths, output, [voice, score, lyrics, lexicon, backing, vocoder])
     if backing and len(songs) > 1:
         raise InputError(score, f"has {len(songs)} lines, and --backing needs one song")
     accompaniment = Backing.read(backing) if backing else None
@@ -173,6 +180,7 @@ def synth(
     for song, path in () if dry_run else reporter.track("Singing", zip(songs, paths, strict=True), len(paths)):
         audio = _sing(singer, song, options).resampled(rate)
         samples = accompaniment.under(audio, backing_db) if accompaniment else audio.samples
-        write_audio(path, Audio(limited(samples), rate))
+        with writing_audio(path, rate, *samples.shape[1:]) as write:
+            write(limited(samples))
     syllables = tuple(syllable for phrase in fitted for syllable in sung_syllables(phrase, transpose))
     return SynthResult(() if dry_run else tuple(paths), sum(song.duration for song in songs), substitutes, syllables)

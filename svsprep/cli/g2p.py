@@ -14,10 +14,15 @@ from svsprep.cli.prepare import Lexicon, Phones
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
 
+_LARGEST_INPUT_MB = 8
+
 
 def _standard_input() -> list[str]:
+    limit = _LARGEST_INPUT_MB * 1_000_000
+    if len(data := sys.stdin.buffer.read(limit + 1)) > limit:
+        raise InputError("standard input", f"is larger than the limit of {_LARGEST_INPUT_MB} MB")
     try:
-        return webencodings.decode(sys.stdin.buffer.read(), "utf-8", errors="strict")[0].split()
+        return webencodings.decode(data, "utf-8", errors="strict")[0].split()
     except UnicodeDecodeError as error:
         raise InputError("standard input", "is not Unicode text; save it as UTF-8") from error
 
@@ -36,7 +41,7 @@ def g2p(
     as_json: Json = False,
 ) -> None:
     """Print word<TAB>phones, best first."""
-    if output and output.exists():
+    if output and output.resolve().exists():  # in new/../old.txt, writing would make the folder
         raise InputError(output, "exists already; remove it or choose another name")
     if songs and words:
         raise SvsprepError("give words or --songs, not both")
@@ -48,7 +53,7 @@ def g2p(
             raise SvsprepError(f"{path} is a path, not a word; for lyric sheets, use --songs {path}")
         given = " ".join(words).split() if words else _standard_input()
         found = list(api.g2p(given, top=top or 1, lexicon=lexicon, phones=phones))
-        problems = [f"cannot pronounce {word.text!r}" for word in found if not word.pronunciations]
+        problems = list(dict.fromkeys(f"cannot pronounce {w.text[:200]!r}" for w in found if not w.pronunciations))
 
     # A dictionary needs the data set's own labels. Single words follow the Common Label Set.
     nasal = "~" if songs or phones else " mq"

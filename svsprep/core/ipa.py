@@ -2,11 +2,12 @@
 
 import unicodedata
 from functools import cache
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from svsprep.core.errors import SvsprepError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 # Each string runs from close to open.
 _VOWEL_ROWS = ("i y ɨ ʉ ɯ u", "ɪ ʏ ᵻ ᵿ - ʊ", "e ø ɘ ɵ ɤ o", "- - ə - - -", "ɛ œ ɜ ɞ ʌ ɔ", "æ - ɐ - - -", "- ɶ a - ɑ ɒ")
@@ -92,8 +93,10 @@ def _segments(ipa: str) -> list[Segment]:
 
 
 @cache
-def ipa_features(ipa: str) -> NDArray[np.float32]:
+def ipa_features(ipa: str) -> "np.ndarray":
     """`FEATURES` at the phone's start, middle and end, shape (3, features). They differ in a diphthong."""
+    import numpy as np  # takes longer to load than `g2p` takes for a word
+
     segments = _segments(ipa)
     middle = next((segment for segment in segments if segment.get("vowel")), segments[0])
     parts = (segments[0], middle, segments[-1])

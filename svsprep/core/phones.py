@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from svsprep.core.ipa import FEATURES, ipa_features
 from svsprep.core.records import TOUCHING_S, Phone, Syllable
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class PhoneSet:
     def __contains__(self, label: str) -> bool:
         return label in self.ipa
 
-    def features(self, label: str) -> NDArray[np.float32]:
+    def features(self, label: str) -> "np.ndarray":
         """Articulatory features at the phone's start, middle and end, shape (3, features)."""
         return ipa_features(self.ipa[label])
 
@@ -38,7 +39,7 @@ class PhoneSet:
         """The label that sounds most like `label`, a vowel for a vowel where there is one."""
 
         def distance(other: str) -> tuple[bool, float]:
-            gap = np.abs(self.features(label) - self.features(other)).sum()
+            gap = abs(self.features(label) - self.features(other)).sum()
             return self.is_vowel(label) != self.is_vowel(other), float(gap)
 
         return min(among, key=distance)
@@ -69,4 +70,4 @@ def syllabify(phones: Sequence[Phone], phone_set: PhoneSet) -> tuple[Syllable, .
         for start in syllable_starts([phone.label for phone in phones[first:stop]], phone_set)
     ]
     groups = (tuple(phones[start:stop]) for start, stop in pairwise([*starts, len(phones)]))
-    return tuple(Syllable(group, int(np.argmax([phone_set.sonority(p.label) for p in group]))) for group in groups)
+    return tuple(Syllable(g, max(range(len(g)), key=lambda i: phone_set.sonority(g[i].label))) for g in groups)

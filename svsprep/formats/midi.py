@@ -13,7 +13,7 @@ SLUR = "-"
 
 _TICKS_PER_BEAT = 480
 _TEMPO = mido.bpm2tempo(120)  # what a DAW assumes, so the notes line up even if it ignores the file's tempo
-_BEND_PER_SEMITONE = 4096  # at General MIDI's range of two semitones
+BEND_PER_SEMITONE = 4096  # at General MIDI's range of two semitones
 _VOICE_OOHS = 53
 
 
@@ -23,7 +23,7 @@ def write_midi(path: Path, phrase: Phrase) -> None:
         [
             mido.MetaMessage("track_name", name=phrase.id),
             mido.Message("program_change", program=_VOICE_OOHS),
-            mido.Message("pitchwheel", pitch=round(phrase.tuning * _BEND_PER_SEMITONE)),
+            mido.Message("pitchwheel", pitch=round(phrase.tuning * BEND_PER_SEMITONE)),
         ]
     )
     tick_s, cursor = mido.tick2second(1, _TICKS_PER_BEAT, _TEMPO), 0

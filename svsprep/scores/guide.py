@@ -10,6 +10,7 @@ from svsprep.align.model import AcousticModel
 from svsprep.core.audio import read_recording
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import ANALYSIS_RATE
+from svsprep.core.songs import listed
 from svsprep.notes import transcribe
 from svsprep.pitch import track_pitch
 from svsprep.scores.lyric_files import read_lyric_file
@@ -17,7 +18,6 @@ from svsprep.scores.pronouncer import Pronouncer
 from svsprep.scores.song import Part, Song
 from svsprep.scores.tune import Place, clock_time
 from svsprep.segment import find_regions
-from svsprep.work.songs import listed
 
 
 def read_guide(path: Path, lyrics: Path, pronouncer: Pronouncer, *, follow_pitch: bool) -> Song:

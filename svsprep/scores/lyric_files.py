@@ -9,8 +9,8 @@ from svsprep.core.files import read_text
 from svsprep.core.sheet import Sheet, SheetWord
 from svsprep.scores.marks import is_sung
 from svsprep.scores.pronouncer import Pronouncer
-from svsprep.scores.tune import Lyric, Place, check_file
-from svsprep.text.sheets import parse_sheet
+from svsprep.scores.tune import Lyric, Place
+from svsprep.text.sheets import LARGEST_SHEET_MB, parse_sheet
 
 _HOLD = "_"
 _SPECIAL = re.compile(r"(?<![^\s\]])([^\s\[\]]*)\[([^\[\]\n]{1,200})\]|(?<!\S)[_ऽ~](?!\S)")
@@ -62,8 +62,7 @@ class LyricFile:
 
 
 def read_lyric_file(path: Path, pronouncer: Pronouncer, *, holds: bool = True) -> LyricFile:
-    check_file(path, 1)
-    text, originals = read_text(path), dict[str, str]()
+    text, originals = read_text(path, LARGEST_SHEET_MB), dict[str, str]()
 
     def stand_in(match: re.Match[str]) -> str:
         if match[2] is None and not holds:

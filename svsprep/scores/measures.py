@@ -12,6 +12,7 @@ from svsprep.scores.tune import PITCHES, TEMPOS, Place
 _STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _JUMPS = ("segno", "dalsegno", "dacapo", "coda", "tocoda", "fine")
+_WORDLESS = {"elision": " ", "humming": "hmm"}
 _GRACE_BEATS = 0.125
 
 
@@ -35,6 +36,10 @@ class Measure:
     tempos: list[tuple[float, float]] = field(default_factory=list)
     signs: Signs = field(default_factory=Signs)
 
+    @property
+    def size(self) -> int:
+        return len(self.tempos) + sum(1 + len(note.lyrics) for note in self.notes)
+
 
 def _types(note: Element, *paths: str) -> frozenset[str]:
     return frozenset(mark.get("type", "") for path in paths for mark in note.iterfind(path))
@@ -43,10 +48,8 @@ def _types(note: Element, *paths: str) -> frozenset[str]:
 def _lyrics(note: Element) -> dict[str, str]:
     lyrics = {}
     for index, lyric in enumerate(note.iterfind("lyric"), 1):
-        text = "".join(
-            " " if part.tag == "elision" else part.text or "" for part in lyric if part.tag in ("text", "elision")
-        )
-        if text := text.strip():
+        texts = ((part.text or "") if part.tag == "text" else _WORDLESS.get(part.tag, "") for part in lyric)
+        if text := "".join(texts).strip():
             goes_on = lyric.findtext("syllabic", "").strip() in ("begin", "middle")
             lyrics[lyric.get("number", str(index))] = text.rstrip("-") + "-" if goes_on else text
     return lyrics
@@ -54,7 +57,7 @@ def _lyrics(note: Element) -> dict[str, str]:
 
 def _tempo(element: Element, place: Place) -> float | None:
     for sound in element.iter("sound"):
-        if sound.get("tempo", "0") != "0":
+        if sound.get("tempo", "").strip("0. "):  # 0 means that the player is to ask
             return place.number(sound.get("tempo"), "the tempo", *TEMPOS)
     for metronome in element.iter("metronome"):
         unit = _UNITS.get(metronome.findtext("beat-unit", "").strip())
@@ -104,8 +107,9 @@ class PartReader:
             if element.tag in ("direction", "sound", "barline"):
                 if tempo := _tempo(element, place):
                     measure.tempos.append((cursor, tempo))
-                for sound in element.iter("sound"):
+                for sound in (element, *element.iterfind("sound")):  # a barline may be the segno or the coda itself
                     measure.signs.marks |= {k: v for k, v in sound.attrib.items() if k in _JUMPS and v != "no"}
+                    measure.signs.opens |= sound.get("forward-repeat") == "yes"
             measure.length = max(measure.length, cursor)
         measure.length = measure.length or self._bar_length
         return measure
@@ -133,6 +137,7 @@ class PartReader:
                 signs.opens = True
             else:
                 signs.times = int(place.number(repeat.get("times", 0), "the number of repeats", 0, 1000))
+                signs.after_jump = repeat.get("after-jump") == "yes"
 
     def _note(self, note: Element, start: float, length: float, place: Place) -> Written | None:
         if (pitch := note.find("pitch")) is None or note.find("cue") is not None:

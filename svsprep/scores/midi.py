@@ -5,54 +5,41 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
-import mido
-
-from svsprep.core.errors import InputError
+from svsprep.formats.midi import BEND_PER_SEMITONE
 from svsprep.scores.clock import Clock
 from svsprep.scores.marks import is_sung
+from svsprep.scores.midi_events import Event, Kind, read_events
 from svsprep.scores.sections import read_sections
 from svsprep.scores.tracks import Track
-from svsprep.scores.tune import PITCHES, TEMPOS, Place, TuneNote, check_file
+from svsprep.scores.tune import PITCHES, TEMPOS, Place, TuneNote
 
-_LARGEST_MB = 2
 _DRUMS = 9
-_BEND_PER_SEMITONE = 4096
 # Programs let go of a key a little early: by a fixed time, or by a twentieth of the note.
 _RELEASE_S, _RELEASE_SHARE, _LONGEST_RELEASE_S = 0.03, 0.055, 0.11
 _FARTHEST_LYRIC_S = 0.5  # from any note; farther ones are titles and credits
-_VOCALOID = re.compile(r"DM:\d+:")
+_VOCALOID = re.compile(rb"DM:\d+:")
+_TAG = re.compile(r"^@.*|\{[@#][^{}]*\}?|\{\}")  # a title or a character set
+_LINE_BREAK = re.compile(r"\\[rn]$|^[/\\]|[\r\n\0]")
 
-Events = list[tuple[float, mido.Message]]  # each with its beat
+Events = list[Event]
 Texts = list[tuple[float, str]]  # each with its time
 
 
-def _decoded(text: str) -> str:
-    """MIDI names no encoding, and mido gives each byte as one character."""
+def _decoded(text: bytes) -> str:
+    """MIDI names no encoding."""
     try:
-        return text.encode("latin-1").decode("utf-8-sig")
+        return text.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return text
+        return text.decode("latin-1")
 
 
-def _load(path: Path) -> tuple[list[Events], int]:
-    check_file(path, _LARGEST_MB)
-    try:
-        file = mido.MidiFile(path, clip=True)
-    except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise InputError(path, f"is not a MIDI file, or is damaged ({str(error) or 'it ends early'})") from None
-    if (ticks := file.ticks_per_beat) <= 0:
-        raise InputError(path, "counts time in video frames; export it in beats")
-    times = ([tick / ticks for tick in accumulate(message.time for message in track)] for track in file.tracks)
-    return [list(zip(beats, track, strict=True)) for beats, track in zip(times, file.tracks, strict=True)], ticks
-
-
-def _texts(events: Events, clock: Clock, kind: str) -> Texts:
+def _texts(events: Events, clock: Clock, kind: Kind) -> Texts:
     """Karaoke files part words with spaces. Their syllables get the hyphens that other files have."""
-    texts = [(clock.seconds(beat), _decoded(m.text)) for beat, m in events if m.type == kind]
-    texts = [(time, re.sub(r"^[/\\]|[\r\n\0]", " ", text)) for time, text in texts if text and text[0] != "@"]
+    texts = [(clock.seconds(event.beat), _TAG.sub("", _decoded(event.data))) for event in events if event.kind == kind]
+    texts = [(time, _LINE_BREAK.sub(" ", text)) for time, text in texts if text]
     spaced = [a[-1].isspace() or b[0].isspace() for (_, a), (_, b) in pairwise(texts)]
     if 4 * sum(spaced) > len(spaced):
         for index, apart in enumerate(spaced):
@@ -82,15 +69,18 @@ def _legato(notes: Sequence[TuneNote]) -> Iterator[TuneNote]:
 def _channels(path: Path, events: Events, clock: Clock) -> dict[int, list[TuneNote]]:
     """A pitch bend that never moves is the tuning. Any other is left to the voice."""
     down: dict[tuple[int, int], deque[float]] = defaultdict(deque)
-    played, bends = [], defaultdict(set)
-    for beat, message in events:
-        if message.type == "pitchwheel":
-            bends[message.channel].add(message.pitch / _BEND_PER_SEMITONE)
-        elif message.type == "note_on" and message.velocity:
-            down[message.channel, message.note].append(beat)
-        elif message.type in ("note_on", "note_off") and (starts := down[message.channel, message.note]):
-            played.append((starts.popleft(), beat, message.channel, message.note))
-    played += [(start, events[-1][0], *key) for key, starts in down.items() for start in starts]
+    played, bends, first_notes = [], defaultdict(set[float]), dict[int, float]()
+    for beat, kind, channel, data in events:
+        if kind == Kind.BEND:
+            if not bends[channel] and beat > first_notes.get(channel, beat):
+                bends[channel].add(0)
+            bends[channel].add((128 * data[1] + data[0] - 8192) / BEND_PER_SEMITONE)
+        elif kind == Kind.NOTE_ON and data[1]:
+            down[channel, data[0]].append(beat)
+            first_notes.setdefault(channel, beat)
+        elif kind in (Kind.NOTE_ON, Kind.NOTE_OFF) and (starts := down[channel, data[0]]):
+            played.append((starts.popleft(), beat, channel, data[0]))
+    played += [(start, events[-1].beat, *key) for key, starts in down.items() for start in starts]
     channels = defaultdict(list)
     for start, end, channel, key in sorted(played):
         pitch = key + (min(bends[channel]) if len(bends[channel]) == 1 else 0)
@@ -104,8 +94,8 @@ def _channels(path: Path, events: Events, clock: Clock) -> dict[int, list[TuneNo
 
 
 def _vocaloid_notes(path: Path, events: Events, clock: Clock, ticks: int) -> tuple[TuneNote, ...]:
-    chunks = (m.text[mark.end() :] for _, m in events if m.type == "text" and (mark := _VOCALOID.match(m.text)))
-    sections = {s.name: s.values for s in read_sections("".join(chunks).encode("latin-1").decode("cp932", "replace"))}
+    chunks = (e.data[mark.end() :] for e in events if e.kind == Kind.TEXT and (mark := _VOCALOID.match(e.data)))
+    sections = {s.name: s.values for s in read_sections(b"".join(chunks).decode("cp932", "replace"))}
     notes = []
     for tick, names in sections.get("eventlist", {}).items():
         for note in (sections.get(name.lower(), {}) for name in names.split(",")):
@@ -113,26 +103,30 @@ def _vocaloid_notes(path: Path, events: Events, clock: Clock, ticks: int) -> tup
                 start = Place(path).number(tick, "a note's position") / ticks
                 place = clock.place(path, start)
                 end = start + place.number(note.get("length"), "the length") / ticks
-                lyric = sections.get(note.get("lyrichandle", "").lower(), {}).get("l0", "").split(",")[0].strip('"')
+                lyric = sections.get(note.get("lyrichandle", "").lower(), {}).get("l0", "")[:200].split(",")[0]
                 pitch = place.number(note.get("note#"), "the pitch", *PITCHES)
-                notes.append(TuneNote(clock.seconds(start), clock.seconds(end), pitch, place, lyric))
+                notes.append(TuneNote(clock.seconds(start), clock.seconds(end), pitch, place, lyric.strip('"')))
     return tuple(notes)
 
 
 def read_midi(path: Path) -> list[Track]:
     """One track for each channel of each of the file's tracks, without the drums."""
-    tracks, ticks = _load(path)
+    tracks, ticks = read_events(path)
     everything = [event for events in tracks for event in events]
-    tempos = [(beat, 6e7 / max(m.tempo, 1)) for beat, m in everything if m.type == "set_tempo"]
-    meters = [(b, 4 * max(m.numerator, 1) / m.denominator) for b, m in everything if m.type == "time_signature"]
+    tempos = [(e.beat, 6e7 / max(int.from_bytes(e.data[:3]), 1)) for e in everything if e.kind == Kind.TEMPO]
+    meters = [
+        (e.beat, 4 * max(e.data[0], 1) / 2 ** e.data[1]) for e in everything if e.kind == Kind.METER and e.data[1:]
+    ]
     clock = Clock([(beat, Place(path).number(bpm, "a tempo", *TEMPOS)) for beat, bpm in tempos], meters)
-    end = clock.seconds(max((beat for beat, _ in everything), default=0))
-    is_karaoke = any(m.type == "text" and m.text.startswith("@K") for _, m in everything)
+    end = clock.seconds(max((event.beat for event in everything), default=0))
+    # A karaoke file has its words in one track's text events, and those of the others are remarks.
+    is_karaoke = any(event.kind == Kind.TEXT and event.data.startswith(b"@K") for event in everything)
+    karaoke = max(tracks, key=lambda events: len(_texts(events, clock, Kind.TEXT))) if is_karaoke else None
     found: list[tuple[Track, bool]] = []
     strays: Texts = []
     for events in tracks:
-        name = next((_decoded(m.name).strip(" \0") for _, m in events if m.type == "track_name"), "")
-        texts = _texts(events, clock, "lyrics") or (_texts(events, clock, "text") if is_karaoke else [])
+        name = next((_decoded(event.data).strip(" \0") for event in events if event.kind == Kind.NAME), "")
+        texts = _texts(events, clock, Kind.LYRIC) or (_texts(events, clock, Kind.TEXT) if events is karaoke else [])
         channels = _channels(path, events, clock)
         for channel, notes in sorted(channels.items()):
             label = f"{name} channel {channel + 1}".strip() if len(channels) > 1 else name

@@ -8,7 +8,8 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from svsprep.core.audio import Audio, decode_blocks
+from svsprep.core.audio import Audio
+from svsprep.core.decoding import decode_blocks
 from svsprep.core.errors import InputError
 
 _PEAK = 0.98

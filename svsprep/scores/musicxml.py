@@ -8,24 +8,25 @@ from pathlib import Path
 
 from svsprep.scores.clock import DEFAULT_BPM, Clock
 from svsprep.scores.measures import Measure, PartReader, Written
-from svsprep.scores.repeats import Signs, playing_order
+from svsprep.scores.repeats import MOST_BARS, playing_order
 from svsprep.scores.tracks import Track, first_chord
 from svsprep.scores.tune import SHORTEST_REST_S, Cue, Place, TuneNote
 from svsprep.scores.xml_files import read_document
 
-_MOST_ITEMS = 500_000  # measures, notes and tempos in all parts, counting repeats
+_MOST_ITEMS = 500_000  # measures, notes, lyrics and tempos in all parts, counting repeats
 
 
 def _shared(parts: Sequence[Sequence[Measure]]) -> list[Measure]:
     """Each bar's length, tempos and signs, which any one part may be alone in giving."""
     bars: list[Measure] = []
     for part in parts:
-        bars += [Measure(measure.number, signs=Signs()) for measure in part[len(bars) :]]
+        bars += [Measure(measure.number) for measure in part[len(bars) :]]
         for bar, measure in zip(bars, part, strict=False):
             bar.length = max(bar.length, measure.length)
             bar.tempos += measure.tempos
             bar.signs.opens |= measure.signs.opens
             bar.signs.times = measure.signs.times if bar.signs.times is None else bar.signs.times
+            bar.signs.after_jump |= measure.signs.after_jump
             bar.signs.endings = bar.signs.endings or measure.signs.endings
             bar.signs.marks |= measure.signs.marks
     bpm = DEFAULT_BPM
@@ -75,6 +76,8 @@ def read_musicxml(path: Path) -> list[Track]:
         raise file.error(f"is not partwise MusicXML: it starts with <{root.tag[:40]}>")
     names = {part.get("id"): part.findtext("part-name", "").strip() for part in root.iterfind("part-list/score-part")}
     sources, parts = root.findall("part"), []
+    if sum(len(source) + 1 for source in sources) > _MOST_ITEMS or any(len(source) > MOST_BARS for source in sources):
+        raise file.error(f"is past the limit of {MOST_BARS:,} bars, or {_MOST_ITEMS:,} in all of its parts")
     for source in sources:
         reader = PartReader(path)
         parts.append(
@@ -83,9 +86,11 @@ def read_musicxml(path: Path) -> list[Track]:
     bars = _shared(parts)
     order = playing_order([bar.signs for bar in bars], file)
     visits = Counter(order)
-    items = sum(visits[i] * (len(m.notes) + len(m.tempos)) for part in parts for i, m in enumerate(part))
+    items = sum(visits[i] * measure.size for part in parts for i, measure in enumerate(part))
     if items + len(parts) * len(order) > _MOST_ITEMS:
-        raise file.error(f"is past the limit of {_MOST_ITEMS:,} notes and bars in all of its parts, counting repeats")
+        raise file.error(
+            f"is past the limit of {_MOST_ITEMS:,} notes, lyrics and bars in all of its parts, counting repeats"
+        )
     starts = list(accumulate((bars[index].length for index in order), initial=0.0))
     clock = Clock((start + at, bpm) for i, start in zip(order, starts, strict=False) for at, bpm in bars[i].tempos)
     end, tracks = clock.seconds(starts[-1]), []

@@ -43,8 +43,8 @@ class Pronouncer:
         is_hindi = set(PHONE_SET.labels) <= set(phone_set.labels)
         self.phone_set, self._hindi = phone_set, Hindi()
         files = [read_lexicon(path, None if is_hindi else phone_set) for path in lexicons]
-        latest = {word: entries for entries in files for word, _ in entries}
-        entries = [entry for entries in files for entry in entries if latest[entry[0]] is entries]
+        latest = {normalise(word): entries for entries in files for word, _ in entries}
+        entries = [entry for entries in files for entry in entries if latest[normalise(entry[0])] is entries]
         self.language = Language(phone_set, entries, self._hindi if is_hindi else None)
         self.borrowed: dict[str, str] = {}  # Hindi phones, and what another language's voice sings for them
         self._has_lexicon = bool(entries)

@@ -10,7 +10,7 @@ import numpy as np
 
 from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.errors import InputError
-from svsprep.core.files import read_text
+from svsprep.core.files import check_size, read_text
 from svsprep.core.records import Phrase
 from svsprep.formats.dataset import TRANSCRIPTIONS
 from svsprep.formats.ds import Segment, read_ds
@@ -25,7 +25,7 @@ from svsprep.scores.pronouncer import Pronouncer
 from svsprep.scores.song import Part, Song
 from svsprep.scores.timing import lay_out
 from svsprep.scores.tracks import Track, tune_of
-from svsprep.scores.tune import Cue, Place, Tune, TuneNote, Verse, check_file, clock_time, rest_before
+from svsprep.scores.tune import Cue, Place, Tune, TuneNote, Verse, clock_time, rest_before
 from svsprep.scores.typed import parse_typed
 from svsprep.scores.utau import read_ust, read_ustx
 
@@ -39,7 +39,8 @@ _TRACK_READERS: dict[str, Callable[[Path], list[Track]]] = {
 }
 _OTHER_PROGRAMS = (".mscz", ".mscx", ".sib", ".svp", ".vsqx", ".vpr", ".ccs", ".pdf", ".doc", ".docx", ".rtf", ".odt")
 _OPENCPOP = re.compile(r"(?:rest|[A-G][#b]?\d) ?\| ?[0.,\s]{0,200}[1-9][\d.,e -]*\|")  # a note, then durations
-_LARGEST_TEXT_MB, _LARGEST_TYPED_MB = 64, 1
+_LARGEST_OPENCPOP_MB, _LARGEST_TYPED_MB = 16, 1
+_LONGEST_LEAD_S = 1  # editors pad a segment, so it may start a little before the song
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,14 @@ def _segment_notes(path: Path, segments: Sequence[Segment]) -> Iterator[TuneNote
 
 
 def _read_ds(path: Path, pronouncer: Pronouncer, options: ScoreOptions) -> Song:
-    check_file(path, _LARGEST_TEXT_MB)
     try:
         segments = read_ds(path, None if options.lyrics else pronouncer.phone_set)
     except InputError as error:
         advice = "; --lyrics sings other words to its notes" * error.cause.endswith("phone table")
         raise InputError(path, error.cause + advice, error.line) from None
+    for segment in segments:
+        if (start := segment.phrase.start) < -_LONGEST_LEAD_S:
+            raise InputError(path, f"this segment starts {-start:g} s before the song does", segment.line)
     end = max(segment.phrase.end for segment in segments)
     Place(path).check_size(
         sum(len(s.phrase.notes) for s in segments), max(end, sum(s.phrase.duration for s in segments))
@@ -132,7 +135,7 @@ def guide_lyrics(path: Path) -> Path | None:
     """The sheet beside a guide vocal."""
     if path.suffix.lower() not in AUDIO_SUFFIXES or not path.is_file():
         return None
-    from svsprep.work.songs import find_songs
+    from svsprep.core.songs import find_songs
 
     return find_songs(path)[0][0].sheet
 
@@ -140,7 +143,8 @@ def guide_lyrics(path: Path) -> Path | None:
 def read_score(path: Path, pronouncer: Pronouncer, options: ScoreOptions) -> list[Song]:
     """One song, or for Opencpop one for each line."""
     suffix = path.suffix.lower()
-    check_file(path, 4000)
+    if not path.is_file():
+        raise InputError(path, "is a folder, not a score" if path.is_dir() else "does not exist")
     if options.track is not None and suffix not in _TRACK_READERS:
         raise InputError(path, "has no tracks for --track to choose among")
     if options.follow == "pitch" and not (suffix in AUDIO_SUFFIXES or (suffix == ".ds" and not options.lyrics)):
@@ -157,13 +161,12 @@ def read_score(path: Path, pronouncer: Pronouncer, options: ScoreOptions) -> lis
         if options.lyrics is None:
             raise InputError(path, f"a guide vocal needs its lyrics, in --lyrics or in {path.stem}.txt beside it")
         return [read_guide(path, options.lyrics, pronouncer, follow_pitch=options.follow == "pitch")]
-    check_file(path, _LARGEST_TEXT_MB)
-    text = read_text(path)
+    text = read_text(path, _LARGEST_OPENCPOP_MB)
     if path.name.lower() == TRANSCRIPTIONS or _OPENCPOP.search(text):
         if options.lyrics:
             raise InputError(path, "holds Opencpop lines, which have their own phones and take no --lyrics")
         return [Song(p.id, (Part(p, timed=True),)) for p in read_transcriptions(path, pronouncer.phone_set)]
-    check_file(path, _LARGEST_TYPED_MB)
+    check_size(path, _LARGEST_TYPED_MB)
     tune = parse_typed(path, text, options.centre)
     if options.lyrics:  # the swara names, or the score's own words, no longer claim the notes
         tune = replace(tune, notes=tuple(n if n.cue is Cue.HOLD else replace(n, cue=Cue.FREE) for n in tune.notes))

@@ -15,6 +15,7 @@ class Signs:
 
     opens: bool = False
     times: int | None = None  # a repeat closes here; 0 if it does not say how often
+    after_jump: bool = False  # that repeat is also taken after a D.C. or D.S.
     endings: set[int] = field(default_factory=set)  # the passes that play it; empty for all
     marks: dict[str, str] = field(default_factory=dict)  # MusicXML's segno, dalsegno, dacapo, coda, tocoda and fine
 
@@ -29,7 +30,7 @@ def _last_passes(bars: Sequence[Signs]) -> list[int]:
 
 
 def playing_order(bars: Sequence[Signs], file: Place) -> list[int]:
-    """After a D.C. or D.S., repeats are not taken again, and the last ending is played."""
+    """After a D.C. or D.S., the last ending is played, and repeats are taken again only where they say so."""
     targets = {mark: index for index, bar in enumerate(bars) for mark in bar.marks.items()}
     targets |= {(kind, ""): index for (kind, _), index in targets.items()}
 
@@ -48,7 +49,8 @@ def playing_order(bars: Sequence[Signs], file: Place) -> list[int]:
             start, turn = index, 1
         if not bar.endings or (last_passes[index] if returned else turn) in bar.endings:
             order.append(index)
-            if bar.times is not None and not returned and turn < (bar.times or max(2, last_passes[index])):
+            repeats = bar.times is not None and (not returned or (bar.after_jump and not bar.endings))
+            if repeats and turn < (bar.times or max(2, last_passes[index])):
                 following, turn = start, turn + 1
             elif returned and "fine" in bar.marks:
                 break
@@ -57,7 +59,7 @@ def playing_order(bars: Sequence[Signs], file: Place) -> list[int]:
                 start, turn = following, 1
             elif {"dacapo", "dalsegno"} & bar.marks.keys() and not jumps[index]:
                 following = target("segno", bar.marks["dalsegno"]) if "dalsegno" in bar.marks else 0
-                jumps[index], returned = 1, True
+                jumps[index], returned, start, turn = 1, True, following, 1
             elif bar.times is not None and not bar.endings:
                 start, turn = following, 1
         index = following

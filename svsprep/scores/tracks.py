@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from svsprep.core.errors import InputError
@@ -15,6 +16,7 @@ from svsprep.scores.tune import Cue, Lyric, Place, Tune, TuneNote, Verse, rest_b
 _RESTS = {"R", "r", "SP", "pau", "sil"}
 _BREATHS = {"AP", "br", "息", "吸"}
 _MOST_LISTED = 24
+_MOST_LETTERS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,12 @@ class Track:
     def has_lyrics(self) -> bool:
         return any(is_sung(note.lyric) for note in self.notes)
 
-    @property
+    @cached_property
     def sung(self) -> list[TuneNote]:
+        """In order, with a doubled note once."""
         notes = (note for note in self.notes if note.duration > 0 and note.lyric.strip() not in _RESTS | _BREATHS)
-        return sorted(notes, key=lambda note: (note.start, note.pitch))
+        ordered = sorted(notes, key=lambda note: (note.start, note.pitch, not note.lyric, -note.end))
+        return [next(doubled) for _, doubled in groupby(ordered, lambda note: (note.start, note.pitch))]
 
 
 def first_chord(notes: Sequence[TuneNote]) -> tuple[TuneNote, TuneNote] | None:
@@ -66,6 +70,8 @@ def _one_at_a_time(notes: Sequence[TuneNote]) -> list[TuneNote]:
 
 def tune_of(path: Path, tracks: Sequence[Track], wanted: str | None = None) -> Tune:
     """`wanted` is a track's name, or its number from 1 among those with notes."""
+    if sum(len(note.lyric) for track in tracks for note in track.notes) > _MOST_LETTERS:
+        raise InputError(path, f"is past the limit of {_MOST_LETTERS:,} characters of lyrics, counting repeats")
     tracks = [track for track in tracks if track.sung]
     track = _choose(path, tracks, wanted)
     end = max(track.end, *(note.end for note in track.notes))

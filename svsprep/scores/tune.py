@@ -97,10 +97,3 @@ def rest_before(notes: Sequence[TuneNote], index: int) -> float:
 def clock_time(seconds: float) -> str:
     minutes, hundredths = divmod(round(100 * max(seconds, 0)), 6000)
     return f"{minutes}:{hundredths / 100:05.2f}"
-
-
-def check_file(path: Path, megabytes: int) -> None:
-    if not path.is_file():
-        raise InputError(path, "is a folder, not a score" if path.is_dir() else "does not exist")
-    if path.stat().st_size > megabytes * 1_000_000:
-        raise InputError(path, f"is past the limit of {megabytes} MB for such a file")

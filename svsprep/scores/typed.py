@@ -10,7 +10,7 @@ from svsprep.formats.note_names import note_name, parse_note
 from svsprep.scores.marks import TOKEN, Mark, is_sung, read_marks
 from svsprep.scores.sargam import BAR, HOLDS, KOMAL_DEGREES, MA, SHUDDHA, SUNG_NAMES, Cell, Swara
 from svsprep.scores.tune import PITCHES, TEMPOS, Cue, Lyric, Place, Tune, TuneNote, Verse
-from svsprep.scores.typed_lines import Line, pair_lines, read_lines
+from svsprep.scores.typed_lines import Line, check_length, pair_lines, read_lines
 
 _DEFAULT_BPM = 80
 _HARMONIUM = re.compile(r"(?:(kali|kaali|काली|black)|safed|सफ़ेद|सफेद|white|pandhari|पांढरी) ?(\d)", re.I)
@@ -32,8 +32,9 @@ def _swara_reader(lines: Sequence[Line]) -> Callable[[Swara], int]:
                 raise line.place.error(
                     f"has both {other} and {swara.name}; mark the tivra one with #, or put 'tivra: {high}' on top"
                 )
+    used = {swara.name for _, _, swara in written if swara.degree == MA}
     for line in lines:
-        if line.key == "tivra" and line.text not in {swara.name for _, _, swara in written if swara.degree == MA}:
+        if line.key == "tivra" and line.text not in used:
             raise line.place.error("tivra must be a spelling of Ma that the notes use")
 
     def semitones(swara: Swara) -> int:
@@ -86,10 +87,12 @@ class _Writer:
         self.semitones, self.tonic, self.bpm = semitones, tonic, float(_DEFAULT_BPM)
         self.notes: list[TuneNote] = []
         self.verses: list[Verse] = []
-        self.time, self._cells, self._sliding, self._sounding = 0.0, 0, False, False
+        self.time, self._size, self._sliding, self._sounding = 0.0, 0, False, False
         self._names: list[Mark] = []
 
     def add(self, line: Line, words: Line | None) -> None:
+        self._size += len(line.text) + len(words.text if words else "")
+        check_length(line.place, 0, self._size)
         if line.swaras and any(isinstance(sound.note, float) for sound in line.sounds):
             raise line.place.error(f"has the swara {line.swaras[0].name} among note names, which need octaves (D4)")
         first, marks, self._names = len(self.notes), [], []
@@ -131,8 +134,7 @@ class _Writer:
         """A syllable on a held beat strikes the note again."""
         for index, sound in enumerate(cell.sounds):
             start, self.time = self.time, self.time + 60 / self.bpm * cell.beats / len(cell.sounds)
-            self._cells += 1
-            place.check_size(max(len(self.notes), self._cells // 5), self.time)
+            place.check_size(len(self.notes), self.time)
             if sound.note is not None:
                 pitch = self.tonic + self.semitones(sound.note) if isinstance(sound.note, Swara) else sound.note
                 if isinstance(sound.note, Swara):

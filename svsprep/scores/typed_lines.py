@@ -11,6 +11,7 @@ from svsprep.core.errors import InputError
 from svsprep.scores.sargam import BAR, HOLDS, Cell, Sound, Swara, cell_texts, parse_cell
 from svsprep.scores.tune import Place
 from svsprep.text.labels import may_be_section
+from svsprep.text.tables import INVISIBLE
 
 _KEYS = {
     "tonic": "tonic sa key scale सा सुर",
@@ -23,7 +24,6 @@ _KEYS = {
 _KEY_OF = {name: key for key, names in _KEYS.items() for name in names.split()}
 _SETTING = re.compile(r"([^\s:=]{1,20}) ?[:=] ?(.*)|((?i:tonic|tempo|bpm)) (.*)")
 _COMMENT = re.compile(r"(?:^| )(?:#|//).*")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _TAAL_SIGNS = re.compile(r"(?=.*[xX×+1-9१-९])[xX×+\d|।॥ ]+|[-=_*]{5,}")
 _TIMES = re.compile(r" \(?[x×] ?(\d{1,3})\)?$")
 _NOTE_NAME, _LONE_R = re.compile(r"[A-Ga-g][#♯b♭]?[1-9]"), re.compile(r"(?<![^ |])[Rr](?![^ |:])")
@@ -111,17 +111,19 @@ def _with_sung_swaras(block: Sequence[Line]) -> list[Line]:
     return [replace(x, bars=()) if x.bars and x.may_be_words and x.notation != notation else x for x in block]
 
 
+def check_length(place: Place, of_line: int, in_all: int) -> None:
+    if of_line > _LONGEST_LINE or in_all > _MOST_CHARACTERS:
+        raise place.error(f"is past the limit of {_LONGEST_LINE:,} characters a line, or {_MOST_CHARACTERS:,} as sung")
+
+
 def read_lines(path: Path, text: str) -> list[Line]:
     lines: list[Line] = []
     block = size = 0
-    for number, raw in enumerate(_INVISIBLE.sub("", text).split("\n"), 1):
+    for number, raw in enumerate(INVISIBLE.sub("", text).splitlines(), 1):
         place, spaced = Place(path, number), " ".join(raw.split())
         block += not spaced
         if content := _COMMENT.sub("", spaced).strip():
-            if len(content) > _LONGEST_LINE or (size := size + len(content)) > _MOST_CHARACTERS:
-                raise place.error(
-                    f"is past the limit of {_LONGEST_LINE:,} characters a line, or {_MOST_CHARACTERS:,} in all"
-                )
+            check_length(place, len(content), size := size + len(content))
             lines += filter(None, [_read_line(place, content, block)])
     return [line for _, group in groupby(lines, lambda line: line.block) for line in _with_sung_swaras(list(group))]
 

@@ -1,10 +1,14 @@
 """English words in Hindi phones, from the CMU Pronouncing Dictionary."""
 
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import cache
 
-from svsprep.text.sounds import to_sounds
+from svsprep.text.sounds import SILENT, WITHOUT_NUKTA, to_sounds
 from svsprep.text.tables import HINDI_FOLDER, read_rows
+
+_ROUGHLY = WITHOUT_NUKTA | str.maketrans("ऑईऊऐण", "ओइउएन", SILENT)
 
 
 @cache
@@ -34,3 +38,9 @@ def english_sounds(word: str) -> list[str]:
         "".join(table[name] for name in re.findall(names, re.sub(r"\d", "", entry).strip() + " END"))
         for entry in entries
     ]
+
+
+def likeness(sounds: str, others: Sequence[str]) -> float:
+    """How near the sounds are to the nearest of the others, from 0 to 1."""
+    rough = sounds.translate(_ROUGHLY)
+    return max(SequenceMatcher(None, rough, other.translate(_ROUGHLY)).ratio() for other in others)

@@ -3,14 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
 from svsprep.core.sheet import Pronunciation
 from svsprep.text.devanagari import VIRAMA, normalise, spell_out, written
-from svsprep.text.english import english_sounds
+from svsprep.text.english import english_sounds, likeness
 from svsprep.text.numerals import numeral_readings
-from svsprep.text.romanised import likeness, ranked_spellings
 from svsprep.text.rules import EDGE, read_rules, read_variants, rewrite, vary
 from svsprep.text.schemes import Scheme, recognise_scheme, to_devanagari
 from svsprep.text.schwa import shipped_schwa_model
@@ -107,7 +106,7 @@ class Hindi:
             return word
         if _STRETCHED.search(plain):
             return self.spelling(self._unstretched(plain)[0], scheme)
-        ranked = ranked_spellings(plain, english_sounds(plain), self._by_rule, self._song_words[1])
+        ranked = self._spellings(plain, english_sounds(plain), self._by_rule)
         return written(ranked[0][0]) if ranked else word
 
     def is_english(self, words: Sequence[str]) -> bool:
@@ -191,10 +190,15 @@ class Hindi:
         known = self._song_words[0].keys() | self._english_words
         return (long, short) if short not in known and (long in known or "aaa" in word) else (short, long)
 
+    def _spellings(self, word: str, english: Sequence[str], speak: Callable[[str], str]) -> list[tuple[str, float]]:
+        from svsprep.text.romanised import ranked_spellings  # loads numpy, which Devanagari does without
+
+        return ranked_spellings(word, english, speak, self._song_words[1])
+
     def _guessed(self, word: str, english: Sequence[str]) -> Readings:
         speak = cache(lambda letters: next(iter(self._spoken(letters))))
         chances: dict[tuple[str, ...], tuple[str, float]] = {}
-        for letters, cost in ranked_spellings(word, english, speak, self._song_words[1]):
+        for letters, cost in self._spellings(word, english, speak):
             # Spellings that differ only as sung variants do are one reading.
             key = to_phones(_AS_SUNG.sub(lambda match: _ALIKE[match[0]], speak(letters)))
             sounds, chance = chances.get(key, (speak(letters), 0.0))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_TIME = r"\s*(?:(\d{1,2}):(?=\d\d:\d\d[.,]))?(\d{1,3}):(\d{1,2})(?:[.,:](\d{1,3}))?\s*"
+_TIME = r"\s*(?:(\d{1,2}):(?=\d\d:\d\d[.,]))?(\d{1,3}):(\d{1,2})(?:[.,:](\d{1,6}))?\s*"
 _STAMP = re.compile(rf"[\[<]{_TIME}[\]>]")
 _LINE_STAMPS = re.compile(rf"\s*(?:\[{_TIME}\]\s*)+|\s*<{_TIME}>")
-_TAG = re.compile(r"\[\s*(ar|al|ti|au|by|re|ve|id|la|lr|lang|length|offset|tool|encoding|hash|#)\s*:([^\]]*)\]", re.I)
+_TAG_NAMES = "ar|al|ti|au|by|re|ve|id|la|lr|lang|length|offset|tool|encoding|hash|#"
+_TAG = re.compile(rf"\[\s*({_TAG_NAMES})\s*:([^\]]{{0,300}})\]", re.I)
 
 
 class TimedLine(NamedTuple):

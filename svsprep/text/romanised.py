@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Container, Sequence
-from difflib import SequenceMatcher
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svsprep.text.devanagari import is_spelt_out
+from svsprep.text.english import likeness
 from svsprep.text.letter_model import LetterModel
 from svsprep.text.sounds import SILENT, WITHOUT_NUKTA
 from svsprep.text.tables import MODEL_FOLDER, word_list
@@ -30,7 +30,6 @@ WEIGHTS = {
 }
 _CANDIDATES = 30
 _ENDING = re.compile(f"(?:इय[ओआ]ं|आ[ओए]ं|[ओए]ं|[आईएओ{SILENT}])$")
-_ROUGHLY = WITHOUT_NUKTA | str.maketrans("ऑईऊऐण", "ओइउएन", SILENT)
 
 
 @cache
@@ -39,12 +38,6 @@ def _models() -> tuple[Tagger, LetterModel, frozenset[str], set[str], set[str]]:
     words = word_list("dictionary") | word_list("other")
     dictionary = {word.translate(WITHOUT_NUKTA) for word in word_list("dictionary")}
     return tagger, LetterModel(words), words, dictionary, {_ENDING.sub("", word) for word in dictionary}
-
-
-def likeness(sounds: str, others: Sequence[str]) -> float:
-    """How near the sounds are to the nearest of the others, from 0 to 1."""
-    rough = sounds.translate(_ROUGHLY)
-    return max(SequenceMatcher(None, rough, other.translate(_ROUGHLY)).ratio() for other in others)
 
 
 def _shorter_part(letters: str, words: Container[str]) -> int:

@@ -39,7 +39,9 @@ def to_devanagari(word: str, scheme: Scheme) -> str:
 
     if scheme is Scheme.ITRANS:
         # Only these capitals can begin a word; any other is there because the word begins a line.
-        word = re.sub("^(?!OM|AUM|R[R^])[^AIUTDKGSJ]", lambda match: match[0].lower(), word).replace(".h", "")
+        word = re.sub("^(?!OM|AUM|R[R^]|Ch)[^AIUTDKGSJ]", lambda match: match[0].lower(), word).replace(".h", "")
+        # The library would read Kh as two sounds, and zh as a Tamil letter.
+        word = re.sub("(?<=[KG])h", "", word).replace("zh", "z_h")
     else:
         word = _NASAL_VOWEL.sub(lambda match: match[0].replace("\u0303", "") + "ṃ", unicodedata.normalize("NFD", word))
         word = unicodedata.normalize("NFC", word.lower())

@@ -15,25 +15,33 @@ from svsprep.text.language import Language
 from svsprep.text.lrc import TimedLine, order_lines
 from svsprep.text.schemes import Scheme, recognise_scheme
 from svsprep.text.sheet_builder import SheetBuilder
+from svsprep.text.tables import INVISIBLE
 
-LARGEST_SHEET_BYTES = 1_000_000
-MOST_WORDS = 50_000
+LARGEST_SHEET_MB = 1
+_MOST_WORDS = 50_000
 _LONGEST_LINE = 20_000
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_ENTITY = re.compile(r"&#?\w{1,32};?")
+_LOST_LETTERS = re.compile(r"\?\? \?+ \?\?")  # what a Windows code page makes of Devanagari
 _HTML_BREAK = re.compile(r"<br\s?/?>|</p>|</div>|[\u2028\u2029\x0b\x0c\x85]", re.IGNORECASE)
 _HTML_TAG = re.compile(r"</?(?:p|b|i|u|em|strong|span|div|font|pre|h\d)\b[^<>]{0,200}>", re.IGNORECASE)
 
 
-def _plain_lines(text: str) -> list[TimedLine]:
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", html.unescape(text)))
+def _plain_lines(text: str, source: Path | str) -> list[TimedLine]:
+    text = INVISIBLE.sub("", unicodedata.normalize("NFKC", _ENTITY.sub(lambda match: html.unescape(match[0]), text)))
     marked_up = song_book.is_song_book(text)
     lines = [
         song_book.without_markup(line) if marked_up or re.search(r"\\|^\s*%", line) else line
         for line in text.split("\n")
     ]
+    ordered, words, size = order_lines(lines), 0, 0
+    for line in ordered:  # each of a line's stamps is another copy of it
+        words, size = words + len(re.findall(r"[^\s,;।|]+", line.text)), size + len(line.text)
+        if words > _MOST_WORDS or size > 1e6 * LARGEST_SHEET_MB:
+            cause = f"is past the limit of {_MOST_WORDS:,} words or {LARGEST_SHEET_MB} MB, counting repeats"
+            raise InputError(source, f"{cause}; give each recording a sheet of its own", line.number)
     return [
         line._replace(text=" ".join(_HTML_TAG.sub("", part).split()), time=None if index else line.time)
-        for line in order_lines(lines)
+        for line in ordered
         for index, part in enumerate(_HTML_BREAK.split(line.text))
         if part.strip() or not index
     ]
@@ -45,11 +53,11 @@ def parse_sheet(text: str, language: Language, source: Path | str = "the lyrics"
             raise InputError(source, "is not plain text; save it as UTF-8", number)
         if len(raw) > _LONGEST_LINE:
             raise InputError(source, f"has over {_LONGEST_LINE:,} characters; break it into lines", number)
+        if _LOST_LETTERS.search(raw) and raw.isascii():
+            raise InputError(source, "has ? for its letters, as saving in ANSI leaves them; use UTF-8", number)
     if text.lstrip().startswith("{\\rtf"):
         raise InputError(source, "is rich text; save it as plain text")
-    lines = _plain_lines(text)
-    if sum(line.text.count(" ") + 1 for line in lines) > MOST_WORDS:
-        raise InputError(source, f"has over {MOST_WORDS:,} words; give each recording a sheet of its own")
+    lines = _plain_lines(text, source)
     unsung, doubtful = labels.credits_and_titles(lines)
     body = [line.text for index, line in enumerate(lines) if index not in unsung]
     scheme = Scheme.ITRANS if song_book.is_song_book(text) else recognise_scheme("\n".join(body))
@@ -74,9 +82,7 @@ def parse_sheet(text: str, language: Language, source: Path | str = "the lyrics"
 
 def read_sheet(path: Path, language: Language) -> Sheet:
     """A `.txt` or `.lrc` sheet. A word that cannot be pronounced stays in it: `unknown_words` names those."""
-    if path.is_file() and path.stat().st_size > LARGEST_SHEET_BYTES:
-        raise InputError(path, f"is over {LARGEST_SHEET_BYTES:,} bytes, too large for a lyric sheet")
-    return parse_sheet(read_text(path), language, path)
+    return parse_sheet(read_text(path, LARGEST_SHEET_MB), language, path)
 
 
 def unknown_words(path: Path, sheet: Sheet) -> Iterator[InputError]:

@@ -2,7 +2,7 @@
 
 import re
 
-_SIGN = re.compile(r"\\(?:startsong|stitle|printtitle|threedots)\b|^\s*#(?:end)?indian\b", re.MULTILINE)
+_SIGN = re.compile(r"\\(?:startsong|stitle|printtitle|threedots)\b|^[ \t]*#(?:end)?indian\b", re.MULTILINE)
 _COMMENT = re.compile(r"(?<![\\\d])%.*|^\s*#(?!#)(?:end|indian|hindi|include|output).*")
 _HEADER = re.compile(r"^\s*\\(?!threedots|text|emph|it\b|bf\b)[A-Za-z]+\s*\{.*")
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\[,;:! \\]")

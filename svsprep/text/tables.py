@@ -1,5 +1,6 @@
 """The data files of a language, and the rows in them."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the folder inside the package, and a checkout has it beside the package.
 HINDI_FOLDER = (_PACKAGE if (_PACKAGE / "lexicons").is_dir() else _PACKAGE.parent) / "lexicons" / "hindi"
 MODEL_FOLDER = _PACKAGE / "weights" / "hindi-text"
+# What word processors and web pages leave in a text: soft hyphens, joiners, direction marks and the like.
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

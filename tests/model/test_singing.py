@@ -164,6 +164,28 @@ def test_a_backing_keeps_its_channels_rate_and_length(voice_folder, score, tmp_p
     assert (tmp_path / "b.wav").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ("link/b.wav", "is an input"),
+        ("hard.wav", "is an input"),
+        ("soft.wav", "is an input"),
+        ("voice/new/../curves/sample.wav", "is an input"),
+        ("new/../s.txt", "must be a .wav"),
+        (".", "may be a recording"),
+    ],
+)
+def test_no_input_or_recording_is_overwritten(voice_folder, score, tmp_path, output, cause):
+    voice = shutil.copytree(voice_folder, tmp_path / "voice")
+    for name in ("b.wav", "s.wav", "voice/curves/sample.wav"):
+        soundfile.write(tmp_path / name, np.ones(99), 8000)
+    (tmp_path / "link").symlink_to(tmp_path)
+    (tmp_path / "soft.wav").symlink_to(tmp_path / "b.wav")
+    (tmp_path / "hard.wav").hardlink_to(tmp_path / "b.wav")
+    with pytest.raises(SvsprepError, match=cause):
+        api.synth(voice, score, tmp_path / output, backing=tmp_path / "b.wav")
+
+
 def test_a_dry_run_advises_on_range_and_writes_nothing(voice_folder, score, tmp_path):
     arguments = ["synth", str(voice_folder), str(score), "-o", str(tmp_path / "o"), "--dry-run", "--transpose", "20"]
     result = CliRunner().invoke(app, arguments)

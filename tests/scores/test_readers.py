@@ -70,6 +70,52 @@ def test_midi_faults_name_their_bar(tmp_path, notes, message):
         read(write_tracks(tmp_path / "a.mid", midi_track(notes)))
 
 
+def raw_midi(events, before=b""):
+    track = bytes.fromhex(events)
+    return b"MThd" + bytes.fromhex("00000006 0000 0001 0060") + before + b"MTrk" + len(track).to_bytes(4) + track
+
+
+ONE_NOTE = "60 903c40 60 3c00"  # from the second beat, with running status
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        raw_midi("30 ff080141 30 903c40 60 3c00"),
+        raw_midi(f"00 ff5902ffff {ONE_NOTE} 00 ff2f00 0000"),
+        raw_midi(ONE_NOTE, before=b"XFIH\0\0\0\2hi"),
+        b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + raw_midi(ONE_NOTE) + b"\x1a",
+        raw_midi("60 903c40 00 3c40 60 3c00 00 3c00"),
+        raw_midi(f"{ONE_NOTE} 00 e07f7f"),
+    ],
+    ids=["program name", "bad key signature", "another chunk", "RIFF", "doubled note", "a bend after the notes"],
+)
+def test_midi_as_programs_write_it(tmp_path, data):
+    (tmp_path / "a.mid").write_bytes(data)
+    assert [(note.start, note.end, note.pitch) for note in read(tmp_path / "a.mid").phrase.notes] == [(0.5, 1, 60)]
+
+
+@pytest.mark.parametrize("events", ["ff" * 200 + "00 903c40", "00 3c40", "00 903c"])
+def test_damaged_midi_names_its_track(tmp_path, events):
+    (tmp_path / "a.mid").write_bytes(raw_midi(events))
+    with pytest.raises(InputError, match="damaged in track 1"):
+        read(tmp_path / "a.mid")
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        ("text", ["@KMIDI KARAOKE FILE", "@TSong", "\\te", "ra", "/dil"]),
+        ("lyrics", ["{@LATIN}", "{#Title=Song}{#}", "te", "ra\\r", "dil "]),
+    ],
+)
+def test_karaoke_lyrics(tmp_path, kind, texts):
+    words = [(beat, mido.MetaMessage(kind, text=text)) for beat, text in zip([0, 0, 0.5, 1.5, 2.5], texts, strict=True)]
+    remark = [(0, mido.MetaMessage("text", text="sequenced by me"))]
+    lead = midi_track([(0.5, 1, 60), (1.5, 1, 62), (2.5, 1, 64)], others=remark)
+    assert sung(read(write_tracks(tmp_path / "a.kar", midi_track(others=words), lead))) == "tee C4, raa D4, dil E4"
+
+
 def test_vocaloid_midi(tmp_path):
     text = '[EventList]\n480=ID#1\n[ID#1]\nType=Anote\nLength=480\nNote#=62\nLyricHandle=h#1\n[h#1]\nL0="tu","a"\n'
     chunks = [(0, mido.MetaMessage("text", text=f"DM:000{i}:{part}")) for i, part in enumerate((text[:30], text[30:]))]
@@ -83,6 +129,23 @@ def test_musicxml_ties_melismas_repeats_and_verses_also_when_zipped(tmp_path):
     for part in (read(tmp_path / "a.musicxml", REPEATED), read(tmp_path / "a.mxl")):
         assert sung(part) == "tee C4 D4, raa E4, tuu F4, aa G4, mei~ F4, jaa A4"
         assert starts(part) == [1, 2, 3, 4, 6, 6.5, 8.5]
+
+
+def test_musicxml_saved_again_as_utf_8_or_zipped_under_a_garbled_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.mxl", "w") as archive:
+        archive.writestr("META-INF/container.xml", '<container><rootfile full-path="गीत.xml"/></container>')
+        archive.writestr("गीत.xml".encode().decode("cp437"), REPEATED.replace("UTF-8", "UTF-16"))
+    assert sung(read(tmp_path / "a.mxl")) == sung(read(tmp_path / "a.xml", REPEATED))
+
+
+def test_musicxml_signs_that_are_only_attributes(tmp_path):
+    text = musicxml(
+        xml_note("C") + '<sound tempo="0.0"/>',
+        '<barline segno="s"/>' + xml_note("D"),
+        '<sound forward-repeat="yes"/>' + xml_note("E") + CLOSES.replace("/>", ' after-jump="yes"/>'),
+        xml_note("F") + '<sound dalsegno="s"/>',
+    )
+    assert sung(read(tmp_path / "a.xml", text)) == "aa C4 D4 E4 E4 F4 D4 E4 E4 F4"
 
 
 @pytest.mark.parametrize(
@@ -104,6 +167,15 @@ def test_playing_order(tmp_path, bars, order):
 def test_ust(tmp_path):
     part = read(tmp_path / "a.ust", UST)
     assert (sung(part), starts(part), part.phrase.end) == ("tee C4, raa D4", [1, 2], 3)
+
+
+def test_ust_version_2_with_an_absurd_tempo_setting(tmp_path):
+    note = "[#000{}]\nDelta={}\nDuration=480\nLength=960\nLyric={}\nNoteNum=60\nTempo=60\n"
+    part = read(
+        tmp_path / "a.ust", "[#SETTING]\nTempo=500000\n" + note.format(0, 0, "?आना") + note.format(1, 960, "+2")
+    )
+    assert sung(part) == "aa C4, naa C4"
+    assert [(note.start, note.end) for note in part.phrase.notes] == [(0, 1), (2, 3)]
 
 
 def test_ustx(tmp_path):
@@ -135,8 +207,12 @@ ALIASES = "n: &n {position: 0, duration: 1, tone: 60}\np: &p {notes: [%s]}\nvoic
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a/>', "declares XML entities"),
         ("a.xml", musicxml(*[CLOSES.replace("/>", ' times="999"/>')] * 30), "20,000 bars"),
         ("a.xml", "<score-partwise>\n<part>", "line 2: is not well-formed"),
-        ("a.ustx", "[" * 50, "nested past the limit"),
+        ("a.ustx", "[" * 50, "32 levels"),
         ("a.ustx", ALIASES, "100,000 notes"),
+        ("a.ustx", f"a: &a [{'0,' * 999}]\nb: &b [{'*a,' * 999}]\nc: [*b, *b, *b, *b, *b]", "4,000,000 values"),
+        ("a.ustx", USTX.replace("tone: 62", "tone: .nan"), "line 11: bar 1.*tone is '.nan'"),
+        ("a.xml", musicxml(xml_note("C", 1, "आ" * 9999) + CLOSES.replace("/>", ' times="999"/>')), "of lyrics"),
+        ("a.ds", '{"offset": -9, "ph_seq": "aa", "ph_dur": "1", "note_seq": "C4", "note_dur": "1"}', "9 s before"),
         ("a.ust", UST.replace("NoteNum=62", "NoteNum=x"), "line 11: NoteNum is 'x'"),
         ("a.mid", "MThd", "is not a MIDI file"),
         ("a.mscz", "", "export it as MIDI or MusicXML"),

@@ -47,6 +47,7 @@ def test_beats_holds_rests_and_tempo_changes(typed):
         "S R G M\nते - रा दिल",
         "Title\n\nस्थायी\nte- _ ra dil\nS R G M\nx 2 0 3",
         "तेरा | दिल\nS~R G | M",
+        "\u202aते\tऽ\tरा\u00a0दिल\x0bS R G M",
         "words: ते S रा [d i l]\n\nnotes: सा रे ग म",
     ],
 )
@@ -85,7 +86,8 @@ def test_tonics(tmp_path, tonic, pitch):
         ("tempo: 0\nS", "line 3: the tempo"),
         ("ला[l qq]\nS", "line 3: 'qq' in"),
         ("S:9999", "line 3: is past the limit of 60 minutes"),
-        ("tempo: 2000\n" + "S " * 99 + "x999", "line 4: is past the limit of 20,000 notes"),
+        ("tempo: 2000\n" + "S" * 99 + " x999", "line 4: is past the limit of 20,000 notes"),
+        ("आ " * 999 + "\nS x999", "line 4: is past the limit of .*200,000 as sung"),
         ("S" * 5001, "line 3: is past the limit of 5,000 characters"),
         ("", "has no notes"),
     ],

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 from lyrics import offered
 from typer.testing import CliRunner
@@ -13,6 +15,11 @@ def g2p(*arguments, input=None):
 
 def test_words_print_in_the_common_label_set():
     assert g2p("दिल", "मैं").stdout == "दिल\td i l\nमैं\tm ei mq\n"
+
+
+def test_devanagari_is_read_without_loading_numpy():
+    code = "import sys; from svsprep.api import g2p; list(g2p([chr(0x915)])); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_standard_input_and_top():
@@ -42,5 +49,6 @@ def test_the_lexicon_of_a_folder_reads_back(tmp_path):
 def test_no_file_is_overwritten(tmp_path):
     output = tmp_path / "mine.tsv"
     output.write_text("mine", encoding="utf-8")
-    assert "exists already" in str(g2p("दिल", "-o", output).exception)
+    for spelling in (output, tmp_path / "new" / ".." / "mine.tsv"):
+        assert "exists already" in str(g2p("दिल", "-o", spelling).exception)
     assert output.read_text(encoding="utf-8") == "mine"

@@ -17,6 +17,7 @@ TWINS = [
     ("chalti ko chakki dekh kar diya kabira roye", "चलती को चक्की देख कर दिया कबीरा रोए"),
     ("hooo dilll pyaaaar tuuu", "हो दिल प्यार तू"),
     ("dha.Dakan me.n hai.n Kushii, huu.N ga_ii GYaan", "धड़कन में हैं ख़ुशी हूँ गई ज्ञान"),
+    ("Chaa.Nv me.n mazhab Khayaal", "छाँव में मज़हब ख़याल"),
     ("Meraa dil kahaa.N ba.Daa", "मेरा दिल कहाँ बड़ा"),
     ("laṛkī hū̃ mãĩ kṛṣṇa dēkhō baṛhnā", "लड़की हूँ मैं कृष्ण देखो बढ़्ना"),
 ]

@@ -4,7 +4,8 @@ from phrases import TERA_DIL
 
 from svsprep.core.errors import InputError
 from svsprep.text.language import load_language
-from svsprep.text.lexicon import read_phone_set, write_phone_set, write_pronunciation_counts
+from svsprep.text.lexicon import read_phone_set, write_phone_set
+from svsprep.work.ledger import write_pronunciation_counts
 
 PHONES = "a\ta\nk\tk\nI\ti̥\ni\ti\n"
 
@@ -34,6 +35,10 @@ def test_the_users_entries_win_in_every_spelling(load):
         "word,phones\nदिल,d ii l\n,\n",
         '"दिल";"d ii l"',
         "दिल\td\tii\tl\t",
+        "My lexicon\nदिल\td ii l",
+        "Lexicon,,\n,,\n,दिल,d ii l",
+        "Word phones list\nPhones;Count;Word\nd ii l;3;दिल",
+        "word phones\nदिल d ii l",
         "दिल\t1.0\t0.2\t1.1\t0.9\td ii l",
     ],
 )
@@ -46,6 +51,8 @@ def test_lexicons_as_people_save_them(load, text):
     [
         ("दिल\td i l\nमन\tm ah n", None, "line 2: 'ah'"),
         ("दिल", None, "line 1"),
+        ("दिल\nमन\tm a n", None, "line 1: 'दिल' needs a tab"),
+        ("दिल d i ll\n\nमन\tm a n", None, "line 1: 'll'"),
         ("दिल\tmq d", None, "line 1"),
         ("ka\tk o", PHONES, "line 1: 'o'"),
         ("ka\tk a", "k\tk\na\t4", "line 2.*IPA"),
@@ -56,6 +63,17 @@ def test_lexicons_as_people_save_them(load, text):
 def test_faults_are_named(load, lexicon, phones, message):
     with pytest.raises(InputError, match=message):
         load(lexicon, phones)
+
+
+@pytest.mark.parametrize("top", ["", "Japanese phones\n", "Phones\n\n", "Mine\n\tphone\t\tIPA\tword\n"])
+def test_a_phone_table_with_a_title_or_empty_columns(load, top):
+    table = "".join(f"\t{label}\t\t{ipa}\t\n" for label, ipa in map(str.split, PHONES.splitlines()))
+    assert load("ka\tk a", top + table).phone_set == load("ka\tk a", PHONES).phone_set
+
+
+def test_a_joiner_in_another_languages_word_does_not_hide_it(load):
+    word = "می\u200cرود"
+    assert sheet_of(word, load(f"{word}\tk a", PHONES)).words[0].pronunciations
 
 
 def test_another_language_is_read_literally(load):
@@ -79,3 +97,4 @@ def test_the_table_of_chosen_pronunciations(tmp_path):
     write_pronunciation_counts(tmp_path / "words.csv", [(w.text, " ".join(p.label for p in w.phones)) for w in words])
     rows = (tmp_path / "words.csv").read_text(encoding="utf-8-sig").splitlines()
     assert rows == ["word,phones,count", "तेरा,t ee r aa,2", "दिल,d i l,1"]
+    assert offered("दिल", language=load_language(tmp_path / "words.csv")) == ["d i l"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lyrics import HINDI, first_choices, sheet_of, sung_lines, texts
 
 from svsprep.core.errors import InputError
-from svsprep.text.sheets import LARGEST_SHEET_BYTES, read_sheet, unknown_words
+from svsprep.text.sheets import read_sheet, unknown_words
 
 LINE = "तेरे बिना क्या वजूद मेरा"
 OTHER = "हम तेरे बिन अब रह नहीं सकते"
@@ -79,6 +79,10 @@ def test_cues_that_take_turns_are_not_credits():
     assert sung_lines(sheet_of(f"गायक: {LINE}\nरमेश: {OTHER}\nगायक: {LINE}\nरमेश: {OTHER}")) == [LINE, OTHER] * 2
 
 
+def test_a_long_number_after_an_ampersand_is_no_entity():
+    assert sheet_of(f"{LINE} &#{'9' * 5000};").words[0].text == "तेरे"
+
+
 def test_hyphens_part_words():
     assert sung_lines(sheet_of("दिल-ए-नादाँ jaan-e-man")) == ["दिल ए नादाँ jaan e man"]
 
@@ -136,9 +140,12 @@ def test_an_unknown_word_is_named_with_its_line(tmp_path):
         ("", "no words"),
         ("[Chorus]\n॥१॥", "no words"),
         ("{\\rtf1 dil}", "rich text"),
-        ("a\n" * LARGEST_SHEET_BYTES, "large"),
+        ("a\n" * 500_001, "large"),
+        ("[00:01]" * 1400 + "a " * 5000, "50,000 words"),
+        ("Tum Hi Ho\n?? ???? ??? ??", "line 2: has . for its letters"),
+        ("\n" * 40_000 + "♪", "no words"),
     ],
-    ids=["empty", "labels", "rtf", "huge"],
+    ids=["empty", "labels", "rtf", "huge", "stamps", "ANSI", "blank"],
 )
 def test_unusable_sheets(tmp_path, text, cause):
     path = tmp_path / "song.txt"
