@@ -14,6 +14,7 @@ import numpy as np
 import soundfile
 
 from svsprep.core.audio import Audio, write_audio
+from svsprep.core.decoding import sndfile_name
 from svsprep.core.files import write_text
 from svsprep.core.records import Phrase
 from svsprep.formats import DatasetFormat, dataset, openvpi_files, tables
@@ -64,7 +65,7 @@ def export_id(id: str) -> str:
 def _copy_audio(source: Path, audio: Audio, target: Path) -> None:
     """As mono 16-bit WAV, byte for byte if it is that already."""
     try:
-        info = soundfile.info(source)
+        info = soundfile.info(sndfile_name(source))
         as_it_is = (info.format, info.channels, info.subtype) == ("WAV", 1, "PCM_16")
     except soundfile.LibsndfileError:
         as_it_is = False

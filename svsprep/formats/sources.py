@@ -118,8 +118,10 @@ def _parse_files(format: DatasetFormat, files: Sequence[Path], root: Path, fault
         folders = file.relative_to(root).parent.parts if names[file_key(file.stem)] > 1 else ()
         id = NOT_IN_ID.sub("_", "_".join((*folders, file.stem)).strip())
         entry = Entry(id, file, None)
-        if not is_plain_id(id) or file_key(id) in taken:
-            faults.at(file).fatal(Kind.UNREADABLE, f"{id!r} cannot be a clip's id, or is taken; rename this file")
+        if not is_plain_id(id):
+            faults.at(file).fatal(Kind.UNREADABLE, "has too long a name for a clip, or a blank one; rename it")
+        elif file_key(id) in taken:
+            faults.at(file).fatal(Kind.UNREADABLE, f"would be named {id!r}, like another clip but for case; rename it")
         else:
             with faults.catching():
                 entry = replace(_FILES[format][1](file, faults), id=id)

@@ -8,6 +8,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.signal import oaconvolve
+from scipy.signal.windows import tukey
 
 from svsprep.core.audio import Audio
 from svsprep.core.errors import SvsprepError
@@ -15,7 +16,8 @@ from svsprep.core.f0 import padded_slice
 from svsprep.separate.stems import Stems
 
 LONGEST_SHIFT_S = 30
-_EXCERPT_S = 60
+_SHORTEST_S, _EXCERPT_S = 1, 60  # any track can be fitted to a shorter sound
+_FADED, _HIGHEST_HZ = 0.02, 8000  # of what the offset is found from
 _TAPS, _ROUNDS = 2048, 5
 _LEAST_REMOVED_DB = 3.0  # in the median cell of the spectrogram; an unrelated track gives under 1 dB
 _BLOCK = 1 << 20
@@ -30,11 +32,13 @@ class Cancellation:
 
 def cancel_backing(mix: Audio, track: Audio) -> Cancellation:
     """Finds the offset, then a gain and phase for each frequency, which covers polarity and equalisation too."""
+    if min(mix.duration, track.duration) < _SHORTEST_S:
+        raise SvsprepError(f"the mix and its backing track must each last {_SHORTEST_S} s or more")
     released, reach = track.resampled(mix.rate).samples, LONGEST_SHIFT_S * mix.rate
     first = max(0, (min(len(mix.samples), len(released)) - _EXCERPT_S * mix.rate) // 2)
     excerpt = mix.samples[first : first + _EXCERPT_S * mix.rate]
     earliest = max(0, first - reach)
-    offset = earliest - first + _lag(excerpt, released[earliest : first + len(excerpt) + reach])
+    offset = earliest - first + _lag(excerpt, released[earliest : first + len(excerpt) + reach], mix.rate)
     aligned = padded_slice(released, first + offset, first + offset + len(excerpt))
     taps = np.fft.fftshift(scipy.fft.irfft(_response(excerpt, aligned)))
 
@@ -50,10 +54,12 @@ def cancel_backing(mix: Audio, track: Audio) -> Cancellation:
     return Cancellation(map(piece, range(0, len(mix.samples), _BLOCK)), offset / mix.rate, gain_db)
 
 
-def _lag(mix: NDArray[np.float32], track: NDArray[np.float32]) -> int:
+def _lag(mix: NDArray[np.float32], track: NDArray[np.float32], rate: int) -> int:
     """Where in `track` the mix starts. Whitening sharpens the peak, and takes the weight off the voice's partials."""
     size = scipy.fft.next_fast_len(len(mix) + len(track), real=True)
-    cross = scipy.fft.rfft(track, size) * scipy.fft.rfft(mix, size).conj()
+    # Where a sound has no highs, whitening would line up its clicks, and those at the excerpts' ends.
+    played, heard = (scipy.fft.rfft(wave * tukey(len(wave), _FADED).astype(np.float32), size) for wave in (track, mix))
+    cross = (played * heard.conj())[: size * _HIGHEST_HZ // rate + 1]
     lag = int(np.abs(scipy.fft.irfft(cross / (np.abs(cross) + 1e-20), size)).argmax())
     return lag if lag < len(track) else lag - size
 

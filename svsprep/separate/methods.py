@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 
 from svsprep.core.audio import Audio
 from svsprep.core.errors import SvsprepError
+from svsprep.core.f0 import padded_slice
 from svsprep.core.files import file_digest
 from svsprep.core.hub import ModelUnavailable
 from svsprep.learning.store import CARD, WEIGHTS, load_weights, read_settings
@@ -78,7 +79,7 @@ def _demucs(name: str, device: torch.device) -> Separator:
         ) from error
 
     def vocals_of(mix: Audio) -> NDArray[np.float32]:
-        wave = torch.tensor(mix.samples)
+        wave = torch.tensor(padded_slice(mix.samples, 0, max(len(mix.samples), mix.rate)))  # it fails on a few samples
         spread = wave.std(correction=0) + 1e-8
         channels = ((wave - wave.mean()) / spread).repeat(1, model.audio_channels, 1)
         stems = apply_model(model, channels, shifts=0, device=device)[0]  # a shift would be a random one

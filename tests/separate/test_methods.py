@@ -89,6 +89,16 @@ def test_cancellation_refuses_a_track_that_is_not_in_the_mix(level):
         cancel_backing(mix, Audio(level * noise(3 * RATE, 1), RATE))
 
 
+def test_cancellation_finds_the_offset_of_a_recording_with_no_highs():
+    band = Audio(0.1 * noise(32000), 8000).resampled(48000)
+    assert cancel_backing(band.cut(1, 2.5), band.cut(0.3, 3.5)).offset_s == pytest.approx(0.7)
+
+
+def test_cancellation_refuses_a_sound_so_short_that_any_track_fits():
+    with pytest.raises(SvsprepError, match="1 s or more"):
+        cancel_backing(Audio(noise(400), RATE), Audio(noise(RATE, 1), RATE))
+
+
 def test_stretches_skip_a_long_rest_with_bass_left_in_it():
     sound = voice(np.concatenate([held(60, 1), rest(0.2), held(62, 1), rest(2), held(64, 1)])).samples
     spans = vocal_stretches(Audio(sound + 0.1 * np.sin(np.arange(len(sound)) / 20, dtype=np.float32), RATE))
@@ -103,7 +113,7 @@ def test_demucs_keeps_rate_and_length_and_repeats(monkeypatch):
     separator, mix = load_separator(), sung("Asha", 0, 0.5)
     first, second = separator(mix), separator(mix)
     assert (first.vocals.rate, len(first.vocals.samples)) == (mix.rate, len(mix.samples))
-    assert first.vocals.samples.any()
+    assert first.vocals.samples.any() and len(separator(Audio(noise(2), 44100)).vocals.samples) == 2
     assert np.array_equal(first.vocals.samples, second.vocals.samples)
 
 
