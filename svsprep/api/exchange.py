@@ -114,7 +114,7 @@ def import_dataset(
     from svsprep.work.importing import LabelledRecording
 
     source, faults = _read(Path(dataset), format, phones, audio, reporter)
-    if Path(work).exists() and Path(work).samefile(source.folder):
+    if (root := Path(work).resolve()).exists() and root.samefile(source.folder):
         raise InputError(work, "holds the data set; give -o a folder of its own")
     usable, failures = _usable(source, faults, reporter)
     recordings, likely = [], source.likely_songs()
@@ -127,16 +127,15 @@ def import_dataset(
 
 
 def _check_targets(layout: Layout, ids: Sequence[str], source: Source, phones: Path | None, overwrite: bool) -> None:
-    check_folder(layout.folder)
+    check_folder(folder := layout.folder)
     for id, count in Counter(map(file_key, ids)).items():
         if count > 1:
             raise InputError(source.folder, f"has {count} clips that would all be named {id!r}; rename them")
-    folder = layout.folder.resolve()
     works = [WorkFolder(root) for root in (folder, *folder.parents) if (root / WORK_MARKER).is_file()]
     if (folder.exists() and folder.samefile(source.folder)) or any(folder == w.root or w.writes(folder) for w in works):
-        raise InputError(layout.folder, "holds the data set or a work folder's files; give -o a folder of its own")
+        raise InputError(folder, "holds the data set or a work folder's files; give -o a folder of its own")
     if rival := layout.rival():
-        raise InputError(layout.folder, f"holds {rival} labels, which would hide these; give -o a folder of its own")
+        raise InputError(folder, f"holds {rival} labels, which would hide these; give -o a folder of its own")
     read = (path for clip in source.clips for path in (clip.entry.path, clip.audio))
     written = (path for id in ids for path in layout.clip_files(id))
     inputs = Inputs([phones, source.lexicon, *source.split_files, *read])
@@ -154,7 +153,7 @@ def export(
     reporter: Reporter = SILENT,
 ) -> ExportResult:
     """Write a work folder's kept clips, or any other data set, in one format. No file is replaced unless asked."""
-    layout = Layout(Path(folder), DatasetFormat(format))
+    layout = Layout(Path(folder).resolve(), DatasetFormat(format))
     source, faults = _read(Path(data), None, phones, audio, reporter)
     usable, failures = _usable(source, faults, reporter)
     ids = [export_id(phrase.id) for _, phrase, _ in usable]
@@ -177,4 +176,4 @@ def export(
     if layout.format is DatasetFormat.OPENVPI and not any(phrase.breaths for phrase, _ in written):
         reporter.message("No clip has a breath, so OpenVPI needs AP merged with SP, as the .yaml files here have it.")
     minutes = sum(phrase.duration for phrase, _ in written) / 60
-    return ExportResult(layout.folder, layout.format, len(written), minutes, failures)
+    return ExportResult(Path(folder), layout.format, len(written), minutes, failures)

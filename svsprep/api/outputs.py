@@ -7,7 +7,7 @@ from svsprep.core.errors import InputError
 
 
 def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
+    status = path.resolve().stat()
     return status.st_dev, status.st_ino
 
 
@@ -18,11 +18,11 @@ class Inputs:
         self._files = {_identity(path) for path in paths if path and path.exists()}
 
     def check_outputs(self, paths: Iterable[Path], overwrite: bool) -> None:
-        taken = [path for path in paths if path.exists()]
+        taken = [path for path in paths if path.resolve().exists()]  # new/../x exists only once new/ is made
         for path in taken:
             if _identity(path) in self._files:
                 raise InputError(path, "is an input, and would be overwritten; give -o a place of its own")
-            if path.is_dir():
+            if path.resolve().is_dir():
                 raise InputError(path, "is a folder, not a file")
         if taken and not overwrite:
             more = f", as do {len(taken) - 1} more of the files" if taken[1:] else ""
@@ -31,5 +31,5 @@ class Inputs:
 
 def check_folder(folder: Path) -> None:
     """That it is one, or can be made."""
-    if not (nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())).is_dir():
+    if not (nearest := next(path for path in (folder, *folder.resolve().parents) if path.exists())).is_dir():
         raise InputError(nearest, "is a file, not a folder")

@@ -111,7 +111,7 @@ def test_enrol_identify_and_verify(singers, tmp_path):
     with pytest.raises(InputError, match="--overwrite"):
         api.enrol_singers(singers, roster)
     with pytest.raises(InputError, match="is an input"):
-        api.enrol_singers(singers, singers / "Asha/../Lata/0.wav", overwrite=True)
+        api.enrol_singers(singers, singers / "new/../Lata/0.wav", overwrite=True)
     write_audio(tmp_path / "short.wav", sung("Rafi", 5, 0.4))
     with pytest.raises(InputError, match="s of singing"):
         api.identify_singer(roster, tmp_path / "short.wav")
