@@ -69,7 +69,7 @@ def _legato(notes: Sequence[TuneNote]) -> Iterator[TuneNote]:
 def _channels(path: Path, events: Events, clock: Clock) -> dict[int, list[TuneNote]]:
     """A pitch bend that never moves is the tuning. Any other is left to the voice."""
     down: dict[tuple[int, int], deque[float]] = defaultdict(deque)
-    played, bends, first_notes = [], defaultdict(set[float]), dict[int, float]()
+    played, bends, first_notes = [], defaultdict[int, set[float]](set), dict[int, float]()
     for beat, kind, channel, data in events:
         if kind == Kind.BEND:
             if not bends[channel] and beat > first_notes.get(channel, beat):

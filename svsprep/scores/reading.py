@@ -12,6 +12,7 @@ from svsprep.core.audio import AUDIO_SUFFIXES
 from svsprep.core.errors import InputError
 from svsprep.core.files import check_size, read_text
 from svsprep.core.records import Phrase
+from svsprep.core.songs import find_songs
 from svsprep.formats.dataset import TRANSCRIPTIONS
 from svsprep.formats.ds import Segment, read_ds
 from svsprep.formats.melody import Onset, notes_on
@@ -40,6 +41,7 @@ _TRACK_READERS: dict[str, Callable[[Path], list[Track]]] = {
 _OTHER_PROGRAMS = (".mscz", ".mscx", ".sib", ".svp", ".vsqx", ".vpr", ".ccs", ".pdf", ".doc", ".docx", ".rtf", ".odt")
 _OPENCPOP = re.compile(r"(?:rest|[A-G][#b]?\d) ?\| ?[0.,\s]{0,200}[1-9][\d.,e -]*\|")  # a note, then durations
 _LARGEST_OPENCPOP_MB, _LARGEST_TYPED_MB = 16, 1
+_F0_HZ = (20, 5000)
 _LONGEST_LEAD_S = 1  # editors pad a segment, so it may start a little before the song
 
 
@@ -126,6 +128,8 @@ def _read_ds(path: Path, pronouncer: Pronouncer, options: ScoreOptions) -> Song:
     for segment in segments:
         phrase, pitch = _with_notes(segment, path), None if options.follow == "notes" else segment.pitch
         f0 = with_voicing(pitch, phrase, pronouncer.phone_set) if pitch else None
+        for hz in (f0.f0[f0.voiced].min(), f0.f0[f0.voiced].max()) if f0 and f0.voiced.any() else ():
+            Place(path, segment.line).number(float(hz), "a value of f0_seq", *_F0_HZ)
         microtonal = not f0 and bool(segment.phrase.notes) and any(microtones(phrase))
         parts.append(Part(phrase, segment.timed, f0, microtonal=microtonal))
     return Song(path.stem, tuple(parts))
@@ -135,8 +139,6 @@ def guide_lyrics(path: Path) -> Path | None:
     """The sheet beside a guide vocal."""
     if path.suffix.lower() not in AUDIO_SUFFIXES or not path.is_file():
         return None
-    from svsprep.core.songs import find_songs
-
     return find_songs(path)[0][0].sheet
 
 

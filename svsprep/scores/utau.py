@@ -62,6 +62,8 @@ def _load_yaml(path: Path) -> object:
     """Every value stays text, so the lyric "no" stays one. `yaml.load` recurses, and takes many times the memory."""
     opened: list[tuple[Any, int, list]] = [(None, 0, [])]  # each collection's event, the size before it, and its items
     anchors: dict[str | None, tuple[Any, int]] = {}
+    event: Any
+    value: Any
     size = 0
     try:
         for event in yaml.parse(read_text(path, _LARGEST_MB), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
@@ -74,10 +76,10 @@ def _load_yaml(path: Path) -> object:
                 value, own = anchors.get(event.anchor, ("", 1))
             elif isinstance(event, yaml.CollectionEndEvent):
                 event, before, value = opened.pop()
-                own, size = size + 1 - before, before
+                own, size, line = size + 1 - before, before, event.start_mark.line + 1
                 if isinstance(event, yaml.MappingStartEvent):
                     pairs = zip(value[::2], value[1::2], strict=True)
-                    value = {_LINE: event.start_mark.line + 1} | {k: v for k, v in pairs if isinstance(k, str)}
+                    value = {_LINE: line} | {k: v for k, v in pairs if isinstance(k, str)}
             else:
                 opened += [(event, size, [])] * isinstance(event, yaml.CollectionStartEvent)
                 continue

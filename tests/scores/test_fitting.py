@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tunes import midi_track, read, sung, write_tracks
+from tunes import HINDI, midi_track, read, sung, write_tracks
 
 from svsprep.core.errors import InputError
 from svsprep.core.phones import PhoneSet
@@ -52,6 +52,13 @@ def test_the_singers_own_pronunciation_comes_first_in_either_script(fit, recorde
 @pytest.mark.parametrize(("typed", "text"), [("pyaar", "प्यार"), ("sapna", "सपना"), ("kṛṣṇa", "कृष्ण"), ("love", "love")])
 def test_a_hindi_word_in_latin_letters_gets_its_devanagari(fit, typed, text):
     assert fit(typed, "C4 D4").phrase.text == text
+
+
+def test_a_later_lexicon_overrides_an_earlier_in_any_spelling(tmp_path):
+    for name, row in {"a.tsv": "हूँ\th uu~", "b.tsv": "हूं\th u"}.items():
+        (tmp_path / name).write_text(row, encoding="utf-8")
+    language = Pronouncer(HINDI.phone_set, [tmp_path / "a.tsv", tmp_path / "b.tsv"]).language
+    assert [entry.phones for entry in language.listed("हूँ")] == [("h", "u")]
 
 
 def test_another_languages_voice_uses_its_lexicon_and_its_nearest_phones_for_hindi(fit, tmp_path):

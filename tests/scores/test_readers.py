@@ -213,6 +213,7 @@ ALIASES = "n: &n {position: 0, duration: 1, tone: 60}\np: &p {notes: [%s]}\nvoic
         ("a.ustx", USTX.replace("tone: 62", "tone: .nan"), "line 11: bar 1.*tone is '.nan'"),
         ("a.xml", musicxml(xml_note("C", 1, "आ" * 9999) + CLOSES.replace("/>", ' times="999"/>')), "of lyrics"),
         ("a.ds", '{"offset": -9, "ph_seq": "aa", "ph_dur": "1", "note_seq": "C4", "note_dur": "1"}', "9 s before"),
+        ("a.ds", '{"ph_seq": "aa", "ph_dur": "1", "f0_seq": "99 2 99", "f0_timestep": "0.5"}', "f0_seq is 2"),
         ("a.ust", UST.replace("NoteNum=62", "NoteNum=x"), "line 11: NoteNum is 'x'"),
         ("a.mid", "MThd", "is not a MIDI file"),
         ("a.mscz", "", "export it as MIDI or MusicXML"),

@@ -1,10 +1,14 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lyrics import HINDI, offered, sheet_of, sung_lines
 from phrases import TERA_DIL
 
 from svsprep.core.errors import InputError
 from svsprep.text.language import load_language
-from svsprep.text.lexicon import read_phone_set, write_phone_set
+from svsprep.text.lexicon import read_lexicon, read_phone_set, write_phone_set
 from svsprep.work.ledger import write_pronunciation_counts
 
 PHONES = "a\ta\nk\tk\nI\ti̥\ni\ti\n"
@@ -85,6 +89,18 @@ def test_another_language_is_read_literally(load):
     ]
     assert (offered("kI", language=language), offered("ki", language=language)) == (["k I"], ["k i"])
     assert offered("दिल", language=language) == []
+
+
+CELLS = st.sampled_from(["दिल", "d", "i", "word", "phones", "ipa", "0.5", *'\t\t\n\n ,;"#~'])
+
+
+@given(st.lists(CELLS, max_size=12).map("".join))
+def test_any_table_reads_or_is_refused(tmp_path_factory, text):
+    (path := tmp_path_factory.getbasetemp() / "fuzz.tsv").write_text(text, encoding="utf-8")
+    with suppress(InputError):
+        assert all(word and set(entry.phones) <= {"d", "i", "i~"} for word, entry in read_lexicon(path, None))
+    with suppress(InputError):
+        assert all(map(len, read_phone_set(path).labels))
 
 
 def test_phone_tables_round_trip(tmp_path):
