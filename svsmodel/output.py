@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from svsprep.core.errors import InputError
 
-_TORN = f".{'[0-9a-f]' * 32}.partial*"  # what `replacing` leaves when it is killed
+_TORN = (f".{'[0-9a-f]' * 32}.partial*", f".tmp{'[0-9A-Za-z]' * 6}")  # left by `replacing`, and by safetensors
 
 
 @contextmanager
@@ -27,6 +27,6 @@ def claimed(path: Path, kind: str, marks: Sequence[Path], inner: Sequence[Path])
     except Timeout:
         raise InputError(path, "is in use by another process") from None
     with lock:
-        for torn in [torn for folder in (path, *inner) for torn in folder.glob(_TORN)]:
+        for torn in [torn for folder in (path, *inner) for pattern in _TORN for torn in folder.glob(pattern)]:
             torn.unlink()
         yield

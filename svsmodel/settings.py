@@ -2,12 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from svsprep.core.mel import MelSettings
 from svsprep.core.settings import Settings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # JSON has no infinity, so a card could not hold one
+Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class DataSettings(Settings):
@@ -55,7 +57,7 @@ class DiffusionSettings(Settings):
     boundary: PositiveInt = 60  # shallow diffusion starts at this step, or no later if a rule chooses
     boundary_rule: Literal["fixed", "kl", "dynamic"] = "fixed"
     sampling_steps: NonNegativeInt = 60
-    temperature: NonNegativeFloat = 1.0  # scales the noise that sampling draws
+    temperature: Weight = 1.0  # scales the noise that sampling draws
     mature_steps: PositiveInt = 1  # with less training the temperature is lower, as noise would stay noise
     around_decoder: bool = False  # the denoiser learns only what the decoder's mel lacks
 
@@ -80,8 +82,8 @@ class ModelSettings(Settings):
     phone_positions: bool = False  # each frame knows how far into its phone it is
     follow_notes: bool = False  # F0 is a bend around the notes, and is centred on each
     harmonic_template: bool = False
-    token_noise: NonNegativeFloat = 0.0  # in training, so that the decoder cannot know a phone by heart
-    envelope_weight: NonNegativeFloat = 0.0  # of a loss on the shape of the spectral envelope
+    token_noise: Weight = 0.0  # in training, so that the decoder cannot know a phone by heart
+    envelope_weight: Weight = 0.0  # of a loss on the shape of the spectral envelope
     contrast: Annotated[float, Field(ge=0, le=1)] = 0.0  # the share of the singer's spread to raise the envelope's to
 
     @model_validator(mode="after")
@@ -122,8 +124,8 @@ class CriticSettings(Settings):
     pitch_checkpoint: str = ""  # where JDCNet starts from
     steps: NonNegativeInt = 5000
     frames: NonNegativeInt = 256  # of each clip, at a random place; 0 for as many as the shortest clip has
-    pitch_weight: NonNegativeFloat = 1e-5  # with F0 in Hz, this gives a gradient about as large as the mel loss does
-    style_weight: NonNegativeFloat = 0.3
+    pitch_weight: Weight = 1e-5  # with F0 in Hz, this gives a gradient about as large as the mel loss does
+    style_weight: Weight = 0.3
 
 
 class TrainingSettings(Settings):
@@ -133,8 +135,8 @@ class TrainingSettings(Settings):
     batch_size: PositiveInt = 48
     crop_frames: NonNegativeInt = 0  # 0 trains on whole clips
     frames_per_pass: PositiveInt | None = None  # a larger batch is split; by default, to fit the device's memory
-    learning_rate: PositiveFloat = 1e-3
-    weight_decay: NonNegativeFloat = 0.01
+    learning_rate: Rate = 1e-3
+    weight_decay: Weight = 0.01
     averaging: Share = 0.0  # decay of the moving average of the weights
     precision: Literal["auto", "fp16", "fp32"] = "auto"
     validate_every: PositiveInt = 2000

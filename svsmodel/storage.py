@@ -11,7 +11,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import save_file
 from torch import Tensor
 
 from svsmodel.output import claimed
@@ -21,8 +21,15 @@ from svsprep.core.settings import AnySettings, Settings, describe_faults
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], note: str = "") -> None:
+    """`safetensors.torch.save` would hold two more copies, and a vocoder's checkpoint is a gigabyte."""
     with replacing(path, durable=True) as scratch:
-        scratch.write_bytes(save({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, {"note": note}))
+        scratch.touch()
+        mode = scratch.stat().st_mode
+        try:
+            save_file({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, scratch, {"note": note})
+        except SafetensorError as error:
+            raise OSError(f"{path} cannot be written ({error})") from None
+        scratch.chmod(mode)  # it puts a temporary file in its place, which only the owner may read
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:

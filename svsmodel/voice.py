@@ -29,7 +29,7 @@ from svsprep.core.frames import to_frames
 from svsprep.core.records import BREATH, SILENCE, Phrase
 
 _LONGEST_PHRASE_S = 3600
-_LONGEST_PASSAGE_S = 600  # with no rest
+_LONGEST_PASSAGE_S = 300  # with no rest; each minute of one takes 0.25 GB
 _PITCH_SMOOTHING_S = 0.01
 _REST_GAIN = 0.03
 _REST_FADE_S = 0.03

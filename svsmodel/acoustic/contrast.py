@@ -36,7 +36,7 @@ class Contrast(nn.Module):
         Raising a ratio adds error in proportion to the coefficient's variance, so the faint ones are raised most.
         """
         ratios = (generated.std(0) / real.std(0)).nan_to_num(1).clamp(1e-3, 1)
-        efforts = torch.logspace(-4, 2, 300, device=real.device)[:, None]
+        efforts = torch.logspace(-4, 2, 300).to(real.device)[:, None]  # MPS has no logspace
         raised = (ratios + efforts / real.var(0).clamp_min(1e-6)).minimum(_MOST_GAIN * ratios).clamp_max(1)
         self.mean.copy_(generated.mean(0))
         self.gain.copy_(raised[(raised.mean(1) - share).abs().argmin()] / ratios)

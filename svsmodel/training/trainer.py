@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -32,6 +32,7 @@ _CHECKPOINT_EVERY_S = (10.0, 120.0)
 _CHECKPOINT_SHARE = 0.04  # of the time, within those bounds
 _PREVIEWS, _PREVIEW_WORDS, _PREVIEW_STEPS = 10, 6, 6
 _CONTRAST_CROPS, _CONTRAST_FRAMES = 32, 300
+_CONTRAST_COST = 2  # fitting it takes about as long as so many validations
 
 
 @dataclass
@@ -69,14 +70,13 @@ class Trainer:
         self._critics = ready_critics(self._folder, self._card.settings, stores, self._device, deadline, self._reporter)
         self._random = np.random.default_rng([self._settings.seed, self.state.steps])
         torch.manual_seed(int(self._random.integers(2**32)))
-        turn = 1 - self._settings.denoiser_share
-        with closing(Curves(self._folder.curves)) as self._curves:
-            if self.state.stage == DECODER.name and turn > 0:
-                self._run_stage(DECODER, (0.0, turn), deadline, saved)
-                saved = {}
-            if turn < 1 and (saved or turn == 0 or self._progress() < 1):
-                self._hand_over()
-                self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
+        self._curves, turn = Curves(self._folder.curves), 1 - self._settings.denoiser_share
+        if self.state.stage == DECODER.name and turn > 0:
+            self._run_stage(DECODER, (0.0, turn), deadline, saved)
+            saved = {}
+        if turn < 1 and (saved or turn == 0 or self._progress() < 1):
+            self._hand_over()
+            self._run_stage(DENOISER, (turn, 1.0), deadline, saved)
         self._fit_contrast()
         self._reporter.progress("Training", 1, 1)
 
@@ -111,7 +111,8 @@ class Trainer:
         return tensors
 
     def _progress(self) -> float:
-        return self._schedule.progress(self.state.steps - self._first_step, self._checkpoint_s)
+        closing_s = self._checkpoint_s * (1 + _CONTRAST_COST * bool(self._card.settings.model.contrast))
+        return self._schedule.progress(self.state.steps - self._first_step, closing_s)
 
     def _learner(self, stage: Stage) -> Learner:
         """One that starts from the best weights."""

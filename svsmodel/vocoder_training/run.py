@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import torch
 from svsmodel.data.tables import cached_tables
 from svsmodel.storage import IfExists
 from svsmodel.training.clips import Clip, TrainingData, read_clips
-from svsmodel.training.curves import Curves
 from svsmodel.vocoder_training.segments import SegmentStore, measure_rows
 from svsmodel.vocoder_training.trainer import VocoderTrainer
 from svsmodel.vocoders.hifigan.folder import VocoderCard, VocoderFolder
@@ -58,8 +56,7 @@ def train_hifigan(
         if not earlier:
             folder.clear()
         folder.begin(card)
-        with closing(Curves(folder.curves)) as curves:
-            trainer = VocoderTrainer(folder, settings, (training, validation or training), device, curves, reporter)
-            trainer.run(deadline)
+        trainer = VocoderTrainer(folder, settings, (training, validation or training), device, reporter)
+        trainer.run(deadline)
         folder.finish()
     return VocoderResult(path, trainer.state.steps, trainer.seconds_per_step, trainer.best, len(training), skipped)

@@ -47,11 +47,10 @@ class VocoderTrainer:
         settings: VocoderSettings,
         stores: tuple[SegmentStore, SegmentStore],
         device: torch.device,
-        curves: Curves,
         reporter: Reporter,
     ) -> None:
         self._folder, self._settings, self._training, self._device = folder, settings, settings.training, device
-        self._curves, self._reporter = curves, reporter
+        self._curves, self._reporter = Curves(folder.curves), reporter
         self._store, held_out = stores
         self._validation = held_out.draw(
             self._training.validation_segments, _VALIDATION_SEGMENT_S, np.random.default_rng(0), vary_gain=False

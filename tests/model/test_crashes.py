@@ -40,6 +40,12 @@ class KillAt(Reporter):
             raise Killed
 
 
+@pytest.fixture
+def untrained(toy_set, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("untrained")
+    return api.train(toy_set, folder / "voice", config=tiny_config(folder, 0)).voice
+
+
 def is_killed(run, writes, monkeypatch):
     """From that write on nothing changes on disk, so no clean-up happens either."""
     done, replace, unlink = count(1), Path.replace, Path.unlink
@@ -100,9 +106,9 @@ def test_a_vocoder_is_finished_however_often_it_is_killed(toy_set, tmp_path, mon
     assert not read and not hidden(tmp_path / "vocoder")
 
 
-def test_a_killed_evaluation_is_redone_without_overwrite(voice_folder, toy_set, tmp_path, monkeypatch):
+def test_a_killed_evaluation_is_redone_without_overwrite(untrained, toy_set, tmp_path, monkeypatch):
     def run():
-        api.evaluate([voice_folder], toy_set, tmp_path, skip=SKIPPED, jobs=1, pitch="praat")
+        api.evaluate([untrained], toy_set, tmp_path, skip=SKIPPED, jobs=1, pitch="praat")
 
     assert is_killed(run, 3, monkeypatch)
     run()
@@ -165,7 +171,7 @@ def test_a_preview_that_cannot_be_sung_does_not_stop_training(toy_set, tmp_path,
     assert api.train(toy_set, tmp_path / "voice", config=tiny_config(tmp_path, 2)).steps == 2
 
 
-def test_no_input_is_written_in_under_any_of_its_names(voice_folder, toy_set, tmp_path):
+def test_no_input_is_written_in_under_any_of_its_names(untrained, toy_set, tmp_path):
     before = sorted(toy_set.rglob("*"))
     for output in (toy_set, toy_set / "wavs", toy_set / "f0" / ".." / "records", toy_set / "transcriptions.txt"):
         for train in (api.train, api.train_vocoder):
@@ -173,7 +179,7 @@ def test_no_input_is_written_in_under_any_of_its_names(voice_folder, toy_set, tm
                 train(toy_set, output, overwrite=True)
     assert sorted(toy_set.rglob("*")) == before
     with pytest.raises(SvsprepError, match="the voice to start from"):
-        api.train(toy_set, voice_folder / "curves" / "..", parent=voice_folder, overwrite=True)
+        api.train(toy_set, untrained / ".." / "voice", parent=untrained, overwrite=True)
 
 
 def test_a_clip_past_the_limit_is_refused_before_its_audio_is_opened(tmp_path):

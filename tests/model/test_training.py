@@ -154,6 +154,7 @@ def test_the_diffsinger_preset_trains_on_a_plain_opencpop_set_and_sings(train, t
         ({"extra": "lerning_rate = 1"}, "tiny.toml: training.lerning_rate: no such setting"),
         ({"extra": "oops"}, "not valid TOML"),
         ({"extra": "[mel]\nhop = 0"}, "two hops"),
+        ({"extra": "weight_decay = inf"}, "finite number"),
         ({"minutes": -1}, "--minutes"),
         ({"preset": "huge"}, "laptop, studio, paper"),
     ],

@@ -3,13 +3,13 @@
 import math
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from svsmodel.settings import Rate, Weight
 from svsprep.core.mel import MelSettings
 from svsprep.core.settings import Settings
 
 Sizes = Annotated[tuple[Annotated[int, Field(gt=0, le=4096)], ...], Field(min_length=1, max_length=16)]
-Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _LARGEST_RATE = 8
 _FINAL_DOUBLINGS = 2
@@ -23,7 +23,7 @@ class GeneratorSettings(Settings):
     block: Literal[1, 2] = 1  # kind 1 follows each dilated convolution with a plain one
     block_kernels: Sizes = (3, 7, 11)
     block_dilations: tuple[Sizes, ...] = ((1, 3, 5),) * 3
-    latent_noise: NonNegativeFloat = 0.0  # added after the first convolution
+    latent_noise: Weight = 0.0  # added after the first convolution
     published_input: bool = False  # as outside checkpoints expect: an unscaled mel, and F0 with no voicing
 
     @classmethod
@@ -83,7 +83,7 @@ class VocoderTrainingSettings(Settings):
     mel_only_share: Annotated[float, Field(ge=0, le=1)] = 0.25  # of the steps or the time, before the discriminators
     batch_size: PositiveInt = 16
     segment_s: Annotated[float, Field(ge=0.05, le=10)] = 0.37
-    learning_rate: PositiveFloat = 4e-4
+    learning_rate: Rate = 4e-4
     mel_weight: Weight = 45.0
     feature_weight: Weight = 2.0
     precision: Literal["auto", "fp32"] = "auto"
