@@ -10,10 +10,11 @@ from svsprep.core.errors import InputError
 from svsprep.core.files import read_text
 from svsprep.formats import tables
 
+_LARGEST_MB = 10
 _SPELLINGS = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
     ("valid", "validation", "val", "dev"), "valid"
 )
-_BARE_ROW = re.compile(rf"""\s*"?(.*?[^\s,;:"])["\s,;:]+({"|".join(_SPELLINGS)})["\s,;]*""", re.IGNORECASE)
+_BARE_ROW = re.compile(rf"""\s*+"?(.*?[^\s,;:"])["\s,;:]+({"|".join(_SPELLINGS)})["\s,;]*""", re.IGNORECASE)
 
 
 def _split(cell: str) -> str:
@@ -22,13 +23,14 @@ def _split(cell: str) -> str:
 
 def read_given_splits(path: Path, songs: Mapping[str, str]) -> dict[str, str]:
     """A user's `song,split` rows, with or without that header. `songs` maps each way to name a song to its name."""
-    lines = [line for line in read_text(path).split("\n") if line.strip(" \t,;")]
+    every_line = read_text(path, _LARGEST_MB).split("\n")
+    lines = [line for line in every_line if line.strip(" \t,;")]
     bare = [_BARE_ROW.fullmatch(line) for line in lines]
     if any({"song", "split"} <= set(re.findall(r"\w+", line.lower())) for line in lines) and not all(bare):
         rows = tables.read_table(path, {"song": tables.text, "split": _split})
     elif None in bare:
         line = lines[bare.index(None)]
-        number = read_text(path).split("\n").index(line) + 1
+        number = every_line.index(line) + 1
         raise InputError(path, f"{line.strip()!r} is not a song followed by train, valid or test", number)
     else:
         rows = [(match[1], _split(match[2])) for match in bare if match]

@@ -1,5 +1,6 @@
 """The errors that a user can act on."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -17,3 +18,8 @@ class InputError(SvsprepError):
     def __str__(self) -> str:
         place = f"{self.path}" if self.line is None else f"{self.path}, line {self.line}"
         return f"{place}: {self.cause}"
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -10,7 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from svsprep.core.audio import AUDIO_SUFFIXES
-from svsprep.core.errors import InputError
+from svsprep.core.errors import InputError, listed
 
 WORK_MARKER = "svsprep-work.json"  # makes a folder a work folder
 SHEET_SUFFIXES = (".lrc", ".txt")
@@ -38,10 +38,6 @@ def _fitting(name: str) -> str:
         return name
     start = encoded[: _LONGEST_NAME_BYTES - 7].decode(errors="ignore")
     return f"{folder}{slash}{start}-{hashlib.sha256(encoded).hexdigest()[:6]}"
-
-
-def listed(names: list[str], most: int = 20) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def find_songs(source: Path) -> tuple[list[Song], list[str]]:

@@ -8,9 +8,8 @@ from svsprep.align.aligner import align_song
 from svsprep.align.confidence import DOUBTFUL
 from svsprep.align.model import AcousticModel
 from svsprep.core.audio import read_recording
-from svsprep.core.errors import InputError
+from svsprep.core.errors import InputError, listed
 from svsprep.core.f0 import ANALYSIS_RATE
-from svsprep.core.songs import listed
 from svsprep.notes import transcribe
 from svsprep.pitch import track_pitch
 from svsprep.scores.lyric_files import read_lyric_file

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from svsprep.clips.records import Status
-from svsprep.core.errors import InputError
+from svsprep.core.errors import InputError, listed
 from svsprep.core.files import file_digest, read_text, write_text
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import Reporter
 from svsprep.core.records import TOUCHING_S, Phrase, Span
-from svsprep.core.songs import listed, name_of
+from svsprep.core.songs import name_of
 from svsprep.formats.lab import read_lab
 from svsprep.formats.records import read_phrase
 from svsprep.formats.textgrid import read_textgrid

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from svsprep.core.errors import InputError
+from svsprep.core.errors import InputError, listed
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
-from svsprep.core.songs import WORK_MARKER, Song, listed
+from svsprep.core.songs import WORK_MARKER, Song
 from svsprep.work.cache import Stamp
 from svsprep.work.edits import Edits, adopt_changed_textgrids, changed_textgrids, find_edits, has_edits
 from svsprep.work.folder import WorkFolder, open_work

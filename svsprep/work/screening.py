@@ -9,9 +9,9 @@ from svsprep import separate, singers
 from svsprep.clips.records import Doubt
 from svsprep.clips.splits import connected
 from svsprep.core.audio import read_recording
-from svsprep.core.errors import InputError
+from svsprep.core.errors import InputError, listed
 from svsprep.core.files import file_digest
-from svsprep.core.songs import find_songs, listed
+from svsprep.core.songs import find_songs
 from svsprep.work import Separation, voices
 from svsprep.work.cache import Stamp, code_key, content_key
 from svsprep.work.job import LABELLING, STEPS

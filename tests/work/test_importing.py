@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from phrases import milliseconds
 from projects import demo_songs, nudged
 
@@ -86,3 +87,15 @@ def test_a_whole_song_is_cut_into_clips(recordings, tmp_path):
     clips = [clip.phrase for clip in read_dataset(tmp_path / "work").clips]
     assert max(clip.duration for clip in clips) <= 15
     assert [note.midi for clip in clips for note in clip.notes] == [note.midi for note in notes]
+
+
+def test_a_loud_float_file_is_not_clipped_and_a_silent_one_is_named(recordings, tmp_path):
+    audio, phrase = read_audio(recordings[0].audio), recordings[0].phrase
+    shape = audio.samples / np.abs(audio.samples).max()
+    for name, gain in {"loud": 3, "silent": 0}.items():
+        soundfile.write(tmp_path / f"{name}.wav", gain * shape, audio.rate, "FLOAT")
+    given = [LabelledRecording(tmp_path / f"{name}.wav", replace(phrase, id=name)) for name in ("loud", "silent")]
+    result = import_recordings(given, PHONE_SET, tmp_path / "work", jobs=1)
+    assert result.failures["silent"].startswith(f"{tmp_path / 'silent.wav'}: has no sound")
+    (clip,) = read_dataset(tmp_path / "work").clips
+    assert np.abs(read_audio(clip.audio).samples - shape).max() < 1e-3

@@ -1,0 +1,55 @@
+"""Imports run one way, and the quick commands load nothing slow."""
+
+import ast
+import subprocess
+import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for top in ("svsprep", "svsmodel")
+    for path in (ROOT / top).rglob("*.py")
+}
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """Pairs of modules. An import inside a function counts too."""
+    return [
+        (module, member if (member := f"{node.module}.{alias.name}") in MODULES else node.module)
+        for module, path in MODULES.items()
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module in MODULES
+        for alias in node.names
+    ]
+
+
+def package(module):
+    return ".".join(module.split(".")[:2])
+
+
+def test_no_packages_import_each_other(imports):
+    graph = defaultdict(set)
+    for importer, imported in imports:
+        graph[package(importer)] |= {package(imported)} - {package(importer)}
+    order = list(TopologicalSorter(graph).static_order())
+    assert order.index("svsprep.core") < order.index("svsprep.api") < order.index("svsprep.cli")
+
+
+def test_the_model_and_the_rest_meet_only_in_core_and_api(imports):
+    crossing = [(a, b) for a, b in imports if a.split(".")[0] != b.split(".")[0]]
+    assert crossing
+    assert [(a, b) for a, b in crossing if package(a) != "svsprep.api" and package(b) != "svsprep.core"] == []
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["g2p", "दिल"]])
+def test_quick_commands_load_no_large_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "svsprep", *arguments]
+    lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert "typer" in loaded and not loaded & {"torch", "numpy", "scipy", "numba", "parselmouth"}
