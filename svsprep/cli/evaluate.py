@@ -3,13 +3,13 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Device, Json
+from svsprep.cli.options import Device, Json, Overwrite, SingingSeed, parse_boundary
 from svsprep.pitch import PitchMethod
 
 app = typer.Typer()
@@ -17,17 +17,6 @@ app = typer.Typer()
 
 def _items(values: list[str] | None) -> list[str]:
     return [item for value in values or () for item in value.lower().replace(",", " ").split()]
-
-
-def _boundary(text: str) -> int | Literal["kl", "dynamic"]:
-    match text.lower():
-        case "kl":
-            return "kl"
-        case "dynamic":
-            return "dynamic"
-        case number if number.isdecimal():
-            return int(number)
-    raise typer.BadParameter(f"a boundary is a whole number, kl or dynamic, and not {text!r}")
 
 
 def _model(help: str) -> typer.models.OptionInfo:
@@ -68,14 +57,14 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="PART,PART...", help="speaker, content, griffin-lim, suite, range, page or listening."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same audio.")] = 0,
+    seed: SingingSeed = 0,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Workers.", show_default="all cores")] = None,
     device: Device = "auto",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the evaluation in that folder.")] = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Compare voices with their singer, side by side."""
-    chosen, swept = _boundary(boundary) if boundary else None, list(map(_boundary, _items(sweep)))
+    chosen, swept = parse_boundary(boundary) if boundary else None, list(map(parse_boundary, _items(sweep)))
     with console_reporter() as reporter:
         result = api.evaluate(
             voices,

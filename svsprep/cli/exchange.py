@@ -10,8 +10,8 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Json
-from svsprep.cli.prepare import Work, show
+from svsprep.cli.options import Json, Overwrite, Work
+from svsprep.cli.summary import print_summary
 from svsprep.core.errors import SvsprepError
 from svsprep.formats import DatasetFormat
 
@@ -77,7 +77,7 @@ def import_dataset(
     if as_json:
         _print_json(asdict(result) | {"stage": result.stage.name.lower()})
     else:
-        show(result)
+        print_summary(result)
     if not result.usable:
         raise SvsprepError("no clip is fit to train on")
     raise typer.Exit(1 if result.failures else 0)
@@ -90,7 +90,7 @@ def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     phones: Phones = None,
     audio: Audio = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in that folder.")] = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write the kept clips for another tool."""

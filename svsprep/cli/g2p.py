@@ -9,8 +9,7 @@ import typer
 import webencodings
 
 from svsprep import api
-from svsprep.cli.options import Json
-from svsprep.cli.prepare import Lexicon, Phones
+from svsprep.cli.options import Json, Lexicon, Phones
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
 

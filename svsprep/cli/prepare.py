@@ -9,18 +9,14 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Json
+from svsprep.cli.options import Json, Lexicon, Phones, Work
+from svsprep.cli.summary import print_summary
 from svsprep.core.errors import SvsprepError
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
 from svsprep.work import Separation
 
-_MOST_NAMED = 3
-
 Songs = Annotated[Path, typer.Argument(help="A recording, or a folder of NAME.<audio> with NAME.txt or NAME.lrc.")]
-Work = Annotated[Path, typer.Option("--output", "-o", metavar="WORK", help="The work folder.")]
-Lexicon = Annotated[Path | None, typer.Option(metavar="FILE", help="word<TAB>phones: adds to and overrides Hindi.")]
-Phones = Annotated[Path | None, typer.Option(metavar="FILE", help="phone<TAB>IPA: another language, with --lexicon.")]
 Splits = Annotated[Path | None, typer.Option(metavar="FILE", help="song,split rows: train, valid or test.")]
 Separate = Annotated[Separation, typer.Option(help="Which recordings lose their backing. auto: the full mixes.")]
 Separator = Annotated[
@@ -85,7 +81,7 @@ def _command(stage: str, summary: str) -> Callable[..., None]:
         if as_json:
             print(json.dumps(vars(result) | {"work": str(result.work), "stage": stage.lower()}, indent=2))
         else:
-            show(result)
+            print_summary(result)
         if not result.usable:
             raise SvsprepError(_why_unusable(result))
         raise typer.Exit(1 if result.failures else 0)
@@ -106,41 +102,3 @@ def _why_unusable(result: "api.Preparation") -> str:
     if result.stage is api.Stage.ALIGN:
         return "there are no lyrics to align. Put NAME.txt or NAME.lrc beside each recording"
     return f"no clip is fit to train on. {result.work / 'clips.csv'} gives the reasons"
-
-
-def _length(minutes: float) -> str:
-    return f"{minutes:.1f} min" if minutes >= 1 else f"{60 * minutes:.1f} s"
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
-
-
-def show(result: "api.Preparation") -> None:
-    """A summary, on standard output."""
-    reused = f" ({result.reused} already up to date)" if result.reused else ""
-    print(f"Songs    {len(result.songs)} done{reused}, with {_length(result.sung_minutes)} of singing")
-    if result.failures:
-        print(f"Failed   {', '.join(result.failures)}")
-    splits = ", ".join(f"{size} {split}" for split, size in result.splits.items())
-    for status, count in result.clips.items():
-        if count or status == "kept":
-            detail = f" ({splits})" if status == "kept" and splits else ""
-            print(f"{status.title():8} {_length(result.minutes[status])} in {count} clip{'s' * (count != 1)}{detail}")
-    for index, (reason, minutes) in enumerate(result.reasons.items()):
-        print(f"{'' if index else 'Why':8} {reason} ({_length(minutes)})")
-    if result.separated:
-        print(f"Stems    {_some(result.separated)} (separated from the backing)")
-    if result.mixes:
-        print(f"Mixes    {_some(result.mixes)} (used with the backing, which a voice will learn)")
-    if result.duplicates:
-        print(f"Twice    {_some([' = '.join(group) for group in result.duplicates])} (duplicate recordings)")
-    for flaw, songs in result.flaws.items():
-        print(f"{flaw.title():8} {_some(songs)}\n{'':8} Next time: {result.advice[flaw]}")
-    main_output = {"SEGMENT": "segments", "ALIGN": "align", "SCORE": "notes", "REPORT": "report.html"}[
-        result.stage.name
-    ]
-    if result.songs:
-        print(f"See      {result.work / main_output}")
-    if result.clips.get("flagged"):
-        print(f"Next     svsprep review {result.work}")

@@ -7,7 +7,7 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.prepare import show
+from svsprep.cli.summary import print_summary
 
 
 def quickstart(
@@ -25,7 +25,7 @@ def quickstart(
     """Prepare songs, train a voice briefly, and sing a new line."""
     with console_reporter() as reporter:
         result = api.quickstart(songs, output, minutes=minutes, adapt=adapt, reporter=reporter)
-    show(result.preparation)
+    print_summary(result.preparation)
     print(f"Voice    {result.voice}")
     print(f"Score    {result.score}: {result.words}")
     print(f"Listen   {result.audio}")

@@ -10,15 +10,9 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Device, Json
+from svsprep.cli.options import Config, Device, Json, Minutes, ModelFolder, Overwrite, Steps
 
 app = typer.Typer()
-
-ModelFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder for the model.")]
-Steps = Annotated[int | None, typer.Option(help="How long to train.")]
-Minutes = Annotated[float | None, typer.Option(help="Finish in this time, if the steps would take longer.")]
-Config = Annotated[Path | None, typer.Option(help="A TOML or JSON file of settings.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what an earlier run wrote.")]
 
 
 @app.command()

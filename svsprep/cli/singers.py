@@ -9,8 +9,7 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Device, Json
-from svsprep.cli.separate import Config, Minutes, ModelFolder, Overwrite, Steps
+from svsprep.cli.options import Config, Device, Json, Minutes, ModelFolder, Overwrite, Steps
 
 app = typer.Typer(no_args_is_help=True, help="Who sings this? Train a model, enrol singers, identify and verify them.")
 

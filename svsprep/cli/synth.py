@@ -9,16 +9,7 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Device, Json
-
-
-def _boundary(text: str | None) -> int | Literal["kl", "dynamic"] | None:
-    match text:
-        case None | "kl" | "dynamic":
-            return text
-        case _ if text.isdecimal():
-            return int(text)
-    raise typer.BadParameter("must be a step, kl or dynamic", param_hint="--boundary")
+from svsprep.cli.options import Device, Json, SingingSeed, parse_boundary
 
 
 def synth(
@@ -44,7 +35,7 @@ def synth(
     rate: Annotated[int | None, typer.Option(help="Sample rate; by default the backing's or the voice's.")] = None,
     steps: Annotated[int | None, typer.Option(help="Denoising steps; 0 skips the denoiser.")] = None,
     boundary: Annotated[str | None, typer.Option(help="Where shallow diffusion starts: a step, kl or dynamic.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same audio.")] = 0,
+    seed: SingingSeed = 0,
     vocoder: Annotated[Path | None, typer.Option(help="A HiFi-GAN folder or checkpoint.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the syllables on their notes, and stop.")] = False,
     device: Device = "auto",
@@ -66,7 +57,7 @@ def synth(
             backing_db=backing_db,
             rate=rate,
             steps=steps,
-            boundary=_boundary(boundary),
+            boundary=parse_boundary(boundary) if boundary else None,
             seed=seed,
             vocoder=vocoder,
             dry_run=dry_run,

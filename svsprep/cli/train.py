@@ -11,11 +11,10 @@ import typer
 
 from svsprep import api
 from svsprep.cli.console import console_reporter
-from svsprep.cli.options import Device, Json
+from svsprep.cli.options import Device, Json, Overwrite
 
 Data = Annotated[Path, typer.Argument(help="A work folder, or any Opencpop-style data set.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Train a finished one further, or carry on with other clips.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the one in that folder.")]
 
 
 def _conclude(result: Any, summary: str, as_json: bool) -> None:
