@@ -1,6 +1,5 @@
-"""Cards and weights, and what the folders of a voice and a vocoder have in common. None of it can hold code."""
+"""Weights, and what the folders of a voice and a vocoder have in common. None of it can hold code."""
 
-import json
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -9,15 +8,15 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from svsmodel.cards import read_card
 from svsmodel.output import claimed
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.files import read_text, replacing, write_text
-from svsprep.core.settings import AnySettings, Settings, describe_faults
+from svsprep.core.files import replacing, write_text
+from svsprep.core.settings import Settings
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], note: str = "") -> None:
@@ -40,20 +39,6 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
             return {name: file.get_tensor(name).clone() for name in names}, (file.metadata() or {}).get("note", "")
     except (SafetensorError, OSError) as error:
         raise InputError(path, f"cannot be read as weights ({error})") from None
-
-
-def read_card(path: Path, card_type: type[AnySettings]) -> AnySettings:
-    """The newest format is the default of the card's `version`."""
-    try:
-        content = json.loads(read_text(path))
-        version = content.get("version") if isinstance(content, dict) else None
-        if isinstance(version, int) and version > card_type.model_fields["version"].default:
-            raise InputError(path, f"has format {version}, from a newer svsprep; upgrade to use it")
-        return card_type.model_validate(content)
-    except ValidationError as error:
-        raise InputError(path, f"is damaged: {describe_faults(error)}") from None
-    except json.JSONDecodeError as error:
-        raise InputError(path, f"is damaged: {error.msg}", error.lineno) from None
 
 
 class IfExists(Enum):

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
-import scipy.signal
 from numpy.typing import NDArray
 
 from svsprep.core.settings import Settings
@@ -22,6 +21,8 @@ class Vibrato(Settings):
     @classmethod
     def of(cls, held_notes: Iterable[NDArray[np.floating]], frame_s: float) -> Self:
         """The median over the notes that are long enough, each given as its pitch in every frame."""
+        import scipy.signal  # takes half a second to load, and singing does without it
+
         found = []
         for note in held_notes:
             wave = note[round(_ONSET_S / frame_s) :]

@@ -47,9 +47,17 @@ def test_the_model_and_the_rest_meet_only_in_core_and_api(imports):
     assert [(a, b) for a, b in crossing if package(a) != "svsprep.api" and package(b) != "svsprep.core"] == []
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["g2p", "दिल"]])
-def test_quick_commands_load_no_large_library(arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "svsprep", *arguments]
+@pytest.mark.parametrize(
+    ("arguments", "slow"),
+    [
+        (["-m", "svsprep", "--help"], {"numpy"}),
+        (["-m", "svsprep", "g2p", "दिल"], {"numpy"}),
+        (["-c", "from svsprep.api import check, export, mean_opinion_scores, prepare"], {"torch", "numba"}),
+        (["-c", "from svsprep.api import synth"], {"scipy.signal", "sklearn"}),
+    ],
+)
+def test_a_command_loads_no_large_library_before_it_needs_it(arguments, slow):
+    command = [sys.executable, "-X", "importtime", *arguments]
     lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert "typer" in loaded and not loaded & {"torch", "numpy", "scipy", "numba", "parselmouth"}
+    assert "svsprep.api" in loaded and not loaded & slow

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from svsmodel.evaluate.markdown import Table, markdown
 from svsmodel.evaluate.results import OTHER_SINGER, RECORDING, Evaluation, Row
 from svsmodel.evaluate.takes import BEYOND_RANGE
 
@@ -15,14 +16,6 @@ class Metric:
     label: str  # with an arrow where one way is better; the rest should be near the recording's
     digits: int
     part: str | None = None  # that it cannot do without
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    notes: list[str]
 
 
 _MEL_MAE, _MCD = Metric("mel_mae", "Mel MAE ↓", 3), Metric("mcd_db", "MCD, dB ↓", 2)
@@ -139,15 +132,6 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
         yield f"{name} failed: {cause}."
     if evaluation.skipped_clips:
         yield f"{len(evaluation.skipped_clips)} more clip(s) could not be used; evaluation.json says why."
-
-
-def markdown(table: Table) -> str:
-    """Padded, so that it also reads well in a terminal."""
-    cells = [[cell.replace("|", r"\|") for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
-    return "\n\n".join([f"**{table.title}**", "\n".join(lines), *table.notes])
 
 
 def summary(evaluation: Evaluation) -> str:

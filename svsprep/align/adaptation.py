@@ -17,6 +17,7 @@ from svsprep.core.frames import FRAME_S
 from svsprep.core.phones import PhoneSet
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import Settings
+from svsprep.core.threads import cores_left_to_torch
 
 _LEAST_USUAL_MISFIT = 1.45  # or a studio recording would have its slightest blemish flagged
 
@@ -35,6 +36,7 @@ class AdaptSettings(Settings):
     )
 
 
+@cores_left_to_torch()
 def adapt(
     model: AcousticModel,
     songs: Sequence[AdaptationSong],

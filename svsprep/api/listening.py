@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from svsmodel.evaluate.folder import EvaluationFolder
-from svsmodel.evaluate.listening import SCALE, Key, OpinionScores, Rating, opinion_scores
+from svsmodel.evaluate.opinions import SCALE, Key, OpinionScores, Rating, opinion_scores
 from svsprep.formats import tables
 
 

@@ -15,12 +15,13 @@ from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.files import write_text
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import configured
+from svsprep.core.threads import cores_left_to_torch
 from svsprep.learning.store import model_files, save_model
 from svsprep.separate import vocal_stretches
 from svsprep.singers import fingerprint, load_embedder
 from svsprep.singers.front_ends import RATE
 from svsprep.singers.model import SingerModel, SingerSettings
-from svsprep.singers.roster import MOST_NUMBERS, Roster, held_out_songs
+from svsprep.singers.roster import MOST_NUMBERS, Roster, calibrate, held_out_songs
 from svsprep.singers.scoring import SCORERS, ScorerName
 from svsprep.singers.takes import Take, clips_of, find_takes, number_songs, singer_folds, singer_key, unrelated
 from svsprep.singers.training import train_model
@@ -94,6 +95,7 @@ def enrol_singers(
         model=_from_anywhere(model) if model else None,
         digest=embedder.digest,
         scorer=name,
+        calibration=calibrate(clips, name),
         singers=clips.singers.tolist(),
         songs=clips.songs.tolist(),
         vectors=clips.vectors.round(5).tolist(),
@@ -102,6 +104,7 @@ def enrol_singers(
     return sorted(set(roster.singers))
 
 
+@cores_left_to_torch()
 def identify_singer(roster: Path, recording: Path, *, device: str = "auto") -> list[Verdict]:
     """Every enrolled singer, likeliest first. If even the first is not accepted, it is someone else."""
     enrolled = Roster.read(roster)
@@ -173,6 +176,7 @@ def _hear(model: SingerModel, path: Path, audio: Audio, most: int | None = None)
     return [model.front_end.hear(clip) for clip in clips[:: -(-len(clips) // most) if most else 1]]
 
 
+@cores_left_to_torch()
 def _embed(takes: list[Take], model: SingerModel, reporter: Reporter) -> Clips:
     vectors, prints, share = [], {}, max(1, MOST_NUMBERS // model.settings.size // len(takes))
     for take, audio in _read(takes, reporter):

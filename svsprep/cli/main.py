@@ -1,5 +1,6 @@
 """The `svsprep` command."""
 
+import gc
 import io
 import sys
 
@@ -38,3 +39,5 @@ def main() -> None:
     except (SvsprepError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python spends a quarter of a second on torch's objects as it exits

@@ -23,6 +23,7 @@ class Roster(Settings):
     model: str | None
     digest: str
     scorer: ScorerName
+    calibration: Calibration
     singers: list[str]  # these three have an entry for each clip
     songs: list[Annotated[int, Field(ge=0, lt=2**31)]]
     vectors: list[list[Annotated[float, Field(ge=-1, le=1)]]]
@@ -44,16 +45,16 @@ class Roster(Settings):
     def _clips(self) -> Clips:
         return Clips(np.array(self.vectors), np.array(self.singers), np.array(self.songs))
 
-    @cached_property
-    def _calibration(self) -> Calibration:
-        trials = Trials.pooled(held_out_songs(self._clips, self.scorer))
-        return Calibration.fit(trials.scores, trials.same)
-
     def log_ratios(self, vectors: Floats) -> dict[str, float]:
         """For each singer, likeliest first: the log likelihood ratio that these clips are theirs."""
         names, scores = self._clips.scores(vectors, self.scorer)
-        ratios = self._calibration(scores).mean(0)
+        ratios = self.calibration(scores).mean(0)
         return {str(names[index]): float(ratios[index]) for index in np.argsort(-ratios)}
+
+
+def calibrate(clips: Clips, scorer: ScorerName) -> Calibration:
+    trials = Trials.pooled(held_out_songs(clips, scorer))
+    return Calibration.fit(trials.scores, trials.same)
 
 
 def held_out_songs(clips: Clips, scorer: ScorerName) -> list[Trials]:

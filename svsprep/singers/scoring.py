@@ -6,6 +6,9 @@ from typing import Literal, get_args
 import numpy as np
 import scipy.linalg
 from numpy.typing import ArrayLike, NDArray
+from pydantic import FiniteFloat
+
+from svsprep.core.settings import Settings
 
 ScorerName = Literal["cosine", "lda", "plda"]
 SCORERS: tuple[ScorerName, ...] = get_args(ScorerName)
@@ -61,12 +64,11 @@ class Scorer:
         return (tests * shared) @ enrolled.T - (tests**2 @ own)[:, None] - enrolled**2 @ own + constant
 
 
-@dataclass(frozen=True)
-class Calibration:
+class Calibration(Settings):
     """Turns scores into log likelihood ratios."""
 
-    slope: float
-    intercept: float
+    slope: FiniteFloat
+    intercept: FiniteFloat
 
     @classmethod
     def fit(cls, scores: Floats, same: NDArray[np.bool_]) -> "Calibration":
@@ -74,7 +76,7 @@ class Calibration:
 
         spread = scores.std() + 1e-12
         line = LogisticRegression(class_weight="balanced").fit(scores.reshape(-1, 1) / spread, same.ravel())
-        return cls(float(line.coef_[0, 0] / spread), float(line.intercept_[0]))
+        return cls(slope=line.coef_[0, 0] / spread, intercept=line.intercept_[0])
 
     def __call__(self, scores: Floats) -> Floats:
         return self.slope * scores + self.intercept

@@ -122,6 +122,7 @@ def test_enrol_identify_and_verify(singers, tmp_path):
         ({"vectors": [[np.nan] * 128] * 8}, "damaged"),
         ({"vectors": saved["vectors"][1:]}, "damaged"),
         ({"singers": ["Asha"] * 8}, "damaged"),
+        ({"calibration": {"slope": np.nan, "intercept": 0}}, "damaged"),
     ):
         roster.write_text(json.dumps(saved | changes))
         with pytest.raises(InputError, match=cause):

@@ -1,0 +1,76 @@
+"""Mean opinion scores, from a listening test's key and ratings."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Self
+
+from svsmodel.cards import read_card
+from svsmodel.evaluate.folder import EvaluationFolder
+from svsmodel.evaluate.intervals import Estimate
+from svsmodel.evaluate.markdown import Table, markdown
+from svsprep.core.errors import InputError, SvsprepError
+from svsprep.core.settings import Settings
+
+SCALE = {1: "Bad", 2: "Poor", 3: "Fair", 4: "Good", 5: "Excellent"}
+
+
+class Key(Settings):
+    """Who sang each sample. It is kept from the listeners."""
+
+    version: int = 1
+    conditions: str
+    rows: dict[str, str]  # by the sample's name
+
+    @classmethod
+    def read(cls, folder: EvaluationFolder) -> Self:
+        path = folder.listening_key
+        if not path.is_file():
+            raise InputError(folder.path, f"has no {path.name}; `svsprep evaluate` writes one")
+        return read_card(path, cls)
+
+
+@dataclass(frozen=True)
+class Rating:
+    file: Path
+    listener: str
+    sample: str
+    value: int
+
+
+@dataclass(frozen=True)
+class OpinionScores:
+    conditions: str
+    listeners: int
+    ratings: int
+    scores: dict[str, Estimate]  # over the listeners' means
+
+    @property
+    def summary(self) -> str:
+        rows = [[name, score.text(2), str(score.count)] for name, score in self.scores.items()]
+        note = f"{self.ratings} ratings. The 95% intervals are over the listeners, and need at least two."
+        return markdown(Table(f"Mean opinion scores ({self.conditions})", ["", "MOS ↑", "Listeners"], rows, [note]))
+
+
+def opinion_scores(key: Key, ratings: Iterable[Rating]) -> OpinionScores:
+    """One listener's ratings are not independent, so each listener counts once. So does a rating saved twice."""
+    given: dict[tuple[str, str], Rating] = {}
+    for rating in ratings:
+        if rating.sample not in key.rows:
+            raise InputError(rating.file, f"rates {rating.sample!r}, which is not in this listening test")
+        earlier = given.setdefault((rating.listener.casefold(), rating.sample), rating)
+        if earlier.value != rating.value:
+            raise InputError(
+                rating.file,
+                f"has {rating.value} from {rating.listener} for {rating.sample}, and {earlier.file} has "
+                f"{earlier.value}; keep each listener's last file, and give each listener another name",
+            )
+    if not given:
+        raise SvsprepError("there are no ratings yet, and so no MOS")
+    by_row: dict[str, dict[str, list[int]]] = {row: defaultdict(list) for row in key.rows.values()}
+    for (listener, sample), rating in given.items():
+        by_row[key.rows[sample]][listener].append(rating.value)
+    scores = {row: score for row, values in by_row.items() if (score := Estimate.of(map(fmean, values.values())))}
+    return OpinionScores(key.conditions, len({listener for listener, _ in given}), len(given), scores)
