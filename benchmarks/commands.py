@@ -1,114 +1,64 @@
-"""Time every command, with the peak memory of its largest process, on a small and a large input.
+"""Time every command on a small and a large input, with its peak memory and its speed against a peer.
 
-python -m benchmarks.commands DATA_FOLDER [--sizes small large] [--only COMMAND...] [--keep DIR]
+python -m benchmarks.commands DATA_FOLDER [--sizes small large] [--only GROUP...] [--no-peers] [--api] [--keep DIR]
 
-The small input is two verses of `gita` and the large one all 241. Each stage's command starts from an empty folder.
+A peer is left out unless it is installed: `espeak-ng`, `mfa` and `basic-pitch` on the PATH, and the `resemblyzer`
+package. `--api` times the same work inside one process that has loaded its libraries, as a Python program would.
 """
 
 import argparse
-import shlex
-import shutil
-import subprocess
-import sys
+import io
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import redirect_stderr, redirect_stdout
+from itertools import product
 from pathlib import Path
 
-import psutil
-
-from svsprep.core.audio import read_audio
-from svsprep.core.files import read_text, write_text
-from svsprep.work.songs import find_songs
-
-SONGS = {"small": 2, "large": None}
-TRAINING_MINUTES = {"small": 0.5, "large": 2}
-SUNG_LINES = {"small": 1, "large": 20}
-POLL_S = 0.05
+from benchmarks.cases import GROUPS, Case, Inputs
+from benchmarks.measuring import SVSPREP, measure
+from svsprep import api
+from svsprep.cli.main import app
+from svsprep.core.files import read_text
 
 
-@dataclass(frozen=True)
-class Case:
-    name: str
-    arguments: list[str | Path]
-    audio_s: float | None = None  # how much it reads or sings
+def as_command(case: Case, folder: Path, with_peer: bool) -> list[str]:
+    ours = measure([*SVSPREP, *case.arguments], folder, stdin=case.stdin, until=case.until)
+    cells = [f"{ours.wall_s:.2f} s", f"{ours.peak_mb:.0f} MB"]
+    if not (with_peer and case.peer and case.peer.installed):
+        return [*cells, "", "", ""]
+    theirs = measure(case.peer.command, folder, stdin=case.stdin)
+    return [*cells, case.peer.name, f"{theirs.wall_s:.2f} s", f"{theirs.wall_s / ours.wall_s:.2f}"]
 
 
-@dataclass(frozen=True)
-class Cost:
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
-
-
-def measure(arguments: list[str | Path], folder: Path) -> Cost:
-    """Workers count too, so the process tree is sampled. A peak that lasts under 50 ms can be missed."""
-    command, log_path = [sys.executable, "-m", "svsprep", *map(str, arguments)], folder / "log.txt"
-    cpu, peak, started = {}, 0, time.perf_counter()
-    with log_path.open("wb") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log)
-        root = psutil.Process(process.pid)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                for member in (root, *root.children(recursive=True)):
-                    cpu[member.pid] = sum(member.cpu_times()[:2])
-                    peak = max(peak, member.memory_info().rss)
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(POLL_S)
-    if process.returncode:
-        print(f"{shlex.join(command)} exited with {process.returncode}:\n{read_text(log_path)}", file=sys.stderr)
-        if process.returncode != 1:
-            sys.exit(2)
-    return Cost(time.perf_counter() - started, sum(cpu.values()), peak / 1e6)
-
-
-def cases(data: Path, size: str, folder: Path) -> Iterator[Case]:
-    """In order: `train` needs `prepare`, and `synth` needs both."""
-    songs, work, voice = folder / "songs", folder / "work", folder / "voice"
-    songs.mkdir(parents=True)
-    seconds = 0.0
-    for song in find_songs(data / "gita/songs")[0][: SONGS[size]]:
-        seconds += read_audio(song.audio).duration
-        for path in filter(None, (song.audio, song.sheet)):
-            shutil.copyfile(path, songs / path.name)
-    if size == "small":
-        yield Case("--help", ["--help"])
-        yield Case("quickstart", ["quickstart", "-o", folder / "quickstart"])
-    yield Case("g2p", ["g2p", "दिल"] if size == "small" else ["g2p", "--songs", songs])
-    yield Case("segment", ["segment", songs, "-o", folder / "segment"], seconds)
-    for stage in ("align", "score"):
-        yield Case(f"{stage} --no-adapt", [stage, songs, "-o", folder / stage, "--no-adapt"], seconds)
-    yield Case("prepare", ["prepare", songs, "-o", work], seconds)
-    yield Case("prepare again, nothing changed", ["prepare", songs, "-o", work], seconds)
-    minutes = str(TRAINING_MINUTES[size])
-    yield Case(f"train --minutes {minutes}", ["train", work, "-o", voice, "--minutes", minutes])
-    if voice.exists():
-        lines = read_text(work / "dataset/transcriptions.txt").splitlines()[: SUNG_LINES[size]]
-        write_text(score := folder / "transcriptions.txt", "\n".join(lines))
-        length = sum(float(duration) for line in lines for duration in line.split("|")[5].split())
-        yield Case("synth", ["synth", voice, score, "-o", folder / "sung"], length)
+def in_process(case: Case) -> list[str]:
+    """Each command is a thin call of its function."""
+    arguments = [*map(str, case.arguments), *(read_text(case.stdin).split() if case.stdin else ())]
+    started = time.perf_counter()
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        app(arguments, standalone_mode=False)
+    return [f"{time.perf_counter() - started:.2f} s"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--sizes", nargs="+", choices=list(SONGS), default=list(SONGS))
-    parser.add_argument("--only", nargs="+", metavar="COMMAND", help="train needs prepare, and synth needs both")
+    parser.add_argument("--sizes", nargs="+", choices=["small", "large"], default=["small", "large"])
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--api", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder in which to leave the results")
     options = parser.parse_args()
-    print("| Command | Input | Time | CPU time | Times real time | Peak memory |\n|---|---|---|---|---|---|")
+    columns = ["Command", "Input", "Time", *([] if options.api else ["Memory", "Peer", "Its time", "Times as fast"])]
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for name in api.__all__ if options.api else ():
+        getattr(api, name)
     with tempfile.TemporaryDirectory() as scratch:
-        for size in options.sizes:
-            folder = (options.keep or Path(scratch)) / size
-            for case in cases(options.data, size, folder):
-                if options.only and case.name.split()[0].lstrip("-") not in options.only:
-                    continue
-                cost = measure(case.arguments, folder)
-                speed = f"{case.audio_s / cost.wall_s:.1f}" if case.audio_s else ""
-                times = f"{cost.wall_s:.1f} s | {cost.cpu_s:.1f} s"
-                print(f"| {case.name} | {size} | {times} | {speed} | {cost.peak_mb:.0f} MB |", flush=True)
+        for group, size in product(options.only, options.sizes):
+            (folder := (options.keep or Path(scratch)).absolute() / f"{group}-{size}").mkdir(parents=True)
+            for case in getattr(Inputs(options.data.resolve(), folder, size == "large"), group)():
+                if not (options.api and case.until):
+                    cells = in_process(case) if options.api else as_command(case, folder, not options.no_peers)
+                    print(f"| {' | '.join([case.name, case.input, *cells])} |", flush=True)
 
 
 if __name__ == "__main__":

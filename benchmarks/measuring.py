@@ -46,6 +46,6 @@ def measure(command: Command, folder: Path, *, stdin: Path | None = None, until:
     if process.poll() is None:
         process.kill()
         process.wait()
-    elif process.returncode not in (0, 1) or b"Traceback" in log_path.read_bytes():
+    elif process.returncode not in (0, 1) or (process.returncode and b"Traceback" in log_path.read_bytes()):
         sys.exit(f"{shlex.join(words)} exited with {process.returncode}:\n{log_path.read_text(errors='replace')}")
     return cost

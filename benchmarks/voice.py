@@ -59,12 +59,17 @@ def song_of(phrases: Sequence[Phrase]) -> Phrase:
     return song
 
 
-def speed(voice: Voice, phrases: Sequence[Phrase]) -> dict[str, float]:
-    """Against the `diffsinger` preset with untrained weights, which cost what trained ones do."""
-    settings, song = PRESETS["diffsinger"], song_of(phrases)
+def full_size(voice: Voice) -> Voice:
+    """The `diffsinger` preset with untrained weights, which cost what trained ones do."""
+    settings = PRESETS["diffsinger"]
     singer = voice.singer.model_copy(update={"mean_mel": (0.0,) * settings.mel.bins})
     full = Voice(VoiceCard(settings=settings, singer=singer, data=""), DiffSinger(settings, singer).eval())
     full.model.diffusion.trained_steps.fill_(1)
+    return full
+
+
+def speed(voice: Voice, phrases: Sequence[Phrase]) -> dict[str, float]:
+    full, song = full_size(voice), song_of(phrases)
 
     def seconds(one: Voice, steps: int | None = None) -> float:
         one.sing(phrases[0], SingOptions(steps=1))  # loads what is loaded once

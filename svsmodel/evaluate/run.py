@@ -18,6 +18,7 @@ from svsmodel.evaluate.takes import Reference, Take, analyse_clip, real_take, si
 from svsprep.core.errors import SvsprepError
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.records import Phrase
+from svsprep.core.threads import cores_left_to_torch
 
 T = TypeVar("T")
 
@@ -55,6 +56,7 @@ def _shares(references: Sequence[Reference], systems: int, jobs: int) -> list[Se
     return [references[first::count] for first in range(count)]
 
 
+@cores_left_to_torch()
 def run_evaluation(
     systems: Sequence[System],
     clips: Sequence[Clip],
