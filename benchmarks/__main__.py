@@ -1,4 +1,4 @@
-"""Run every benchmark behind docs/measurements.md, one after another. That takes some hours on two cores.
+"""Run the benchmarks of docs/measurements.md that need no GPU, one after another. That takes hours on two cores.
 
 python -m benchmarks DATA_FOLDER [--only NAME...] [--keep DIR]
 
@@ -33,9 +33,8 @@ def benchmarks(data: Path, work: Path, voice: Path) -> dict[str, Command]:
         "review": [data],
         "exchange": [work],
         "voice": [data, work, voice, "--clips", "24"],
-        "training_step": [work],
         "evaluation": [data, work, voice, "--clips", "12"],
-        "separation": [data],
+        "separation": [data, "--only", "hpss", "--only", "cancellation", "--only", "detection"],
         "singers": [data],
     }
 

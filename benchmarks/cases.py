@@ -145,8 +145,10 @@ class Inputs:
 
         evaluate = ["evaluate", voice, "--data", few, "--split", "all", "-o"]
         scorer = [sys.executable, self.data.parent / "tools/score_audio.py", few / "wavs", here / "sung"]
-        bare = ["--skip", "speaker,content,griffin-lim,range,page,listening"]
-        yield Case("evaluate, measures only", size, [*evaluate, here / "bare", *bare], Peer("The scorer", scorer))
+        bare = ["--pitch", "praat", "--skip", "speaker,content,griffin-lim,suite,range,page,listening"]
+        yield Case(
+            "evaluate, the scorer's measures only", size, [*evaluate, here / "bare", *bare], Peer("The scorer", scorer)
+        )
         yield Case("evaluate", size, [*evaluate, here / "evaluation", "--skip", "speaker,content"])
         samples = json.loads(read_text(EvaluationFolder(here / "evaluation").listening_key))["rows"]
         rows = [f"{listener},{sample},3\n" for listener in range(500 if self.large else 2) for sample in samples]

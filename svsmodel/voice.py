@@ -104,13 +104,16 @@ class Voice:
         found = {label: self.phone_set.nearest(label, heard) for label in sorted(labels.difference(heard))}
         return found | ({BREATH: SILENCE} if phrase.breaths and BREATH not in self.singer.heard else {})
 
-    def check(self, phrase: Phrase, options: SingOptions) -> None:
-        """Raise what `sing` would, without the work."""
+    def check_options(self, options: SingOptions) -> None:
         boundary = self.settings.model.diffusion.boundary
         if options.steps is not None and not 0 <= options.steps <= boundary:
             raise SvsprepError(f"this voice samples in 0 to {boundary} steps, not {options.steps}")
         if isinstance(options.boundary, int) and not 1 <= options.boundary <= boundary:
             raise SvsprepError(f"this voice was trained for boundaries from 1 to {boundary}, not {options.boundary}")
+
+    def check(self, phrase: Phrase, options: SingOptions) -> None:
+        """Raise what `sing` would, without the work."""
+        self.check_options(options)
         if phrase.duration > _LONGEST_PHRASE_S:
             raise SvsprepError(f"{phrase.id}: lasts {phrase.duration:.0f} s, and the limit is {_LONGEST_PHRASE_S} s")
         if not all(LOWEST_MIDI <= note.midi + options.transpose <= HIGHEST_MIDI for note in phrase.notes):
@@ -119,7 +122,8 @@ class Voice:
             if not passage.notes:
                 raise SvsprepError(f"{phrase.id}: the phones from {passage.words[0].start:.2f} s have no note")
             if passage.duration > _LONGEST_PASSAGE_S:
-                raise SvsprepError(f"{phrase.id}: has no rest for over {_LONGEST_PASSAGE_S} s")
+                start = passage.words[0].start
+                raise SvsprepError(f"{phrase.id}: has no rest for over {_LONGEST_PASSAGE_S} s, from {start:.0f} s on")
         self.substitutes(phrase)
 
     def sing(self, phrase: Phrase, options: SingOptions | None = None, f0: PitchTrack | None = None) -> Audio:

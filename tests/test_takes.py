@@ -4,7 +4,7 @@ from projects import Project, demo_songs
 from scipy.signal import fftconvolve
 
 from svsprep import api
-from svsprep.cli.prepare import show
+from svsprep.cli.summary import print_summary
 from svsprep.core.audio import Audio, read_recording, write_audio
 from svsprep.takes import Flaw, measure_take
 
@@ -58,6 +58,6 @@ def test_prepare_advises_on_a_noisy_take_and_flags_only_a_ruined_one(
         ("a", "kept"),
         ("b", "flagged"),
     }
-    show(result)
+    print_summary(result)
     for text in (capsys.readouterr().out, (project.work / "report.html").read_text(encoding="utf-8")):
         assert "ruined take" in text and "Lower the input gain" in text

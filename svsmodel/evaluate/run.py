@@ -22,7 +22,7 @@ from svsprep.core.threads import cores_left_to_torch
 
 T = TypeVar("T")
 
-_TAKES_FOR_EACH_WORKER = 8  # with fewer, starting a worker takes longer than its share
+_TAKES_FOR_EACH_WORKER = 20  # with fewer, starting a worker takes longer than its share
 _MOST_CLIPS_IN_A_TASK, _MOST_CLIPS_AHEAD = 64, 256  # their audio is held in memory
 
 

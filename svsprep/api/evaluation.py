@@ -15,6 +15,7 @@ from svsmodel.evaluate.run import evenly, run_evaluation
 from svsmodel.evaluate.tables import PARTS, summary
 from svsmodel.folder import VoiceFolder
 from svsmodel.voice import SingOptions
+from svsprep.api.arguments import takes_paths
 from svsprep.api.judges import AUDIOBOX_MODEL, load_judges, read_other_singer
 from svsprep.api.training import built_in_phone_sets, read_clip
 from svsprep.api.voices import load_voice
@@ -73,6 +74,7 @@ def _clips(dataset: Dataset, split: str, count: int | None) -> list[Clip]:
     return [Clip(clip.phrase.id, partial(read_clip, clip)) for clip in clips]
 
 
+@takes_paths
 def evaluate(
     voices: Sequence[Path],
     data: Path,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from svsprep.api.arguments import takes_paths
 from svsprep.api.outputs import Inputs, check_folder
 from svsprep.check.run import CheckResult, check_source
 from svsprep.core.audio import read_audio
@@ -48,8 +49,9 @@ def _read(
     return read_source(path, faults, format=format, phones=phones, audio=audio, known_phone_sets=[PHONE_SET]), faults
 
 
+@takes_paths
 def check(
-    dataset: Path | str,
+    dataset: Path,
     *,
     format: DatasetFormat | None = None,
     phones: Path | None = None,
@@ -59,7 +61,7 @@ def check(
     reporter: Reporter = SILENT,
 ) -> CheckResult:
     """Every fault in a data set of any format, with its file and line."""
-    source, faults = _read(Path(dataset), format, phones, audio, reporter)
+    source, faults = _read(dataset, format, phones, audio, reporter)
     return check_source(source, faults, pitch=pitch, jobs=jobs, reporter=reporter)
 
 
@@ -99,9 +101,10 @@ def _clips_of(phrase: Phrase) -> Iterator[Phrase]:
             yield part
 
 
+@takes_paths
 def import_dataset(
-    dataset: Path | str,
-    work: Path | str,
+    dataset: Path,
+    work: Path,
     *,
     format: DatasetFormat | None = None,
     phones: Path | None = None,
@@ -113,8 +116,8 @@ def import_dataset(
     from svsprep.api.preparation import import_recordings
     from svsprep.work.importing import LabelledRecording
 
-    source, faults = _read(Path(dataset), format, phones, audio, reporter)
-    if (root := Path(work).resolve()).exists() and root.samefile(source.folder):
+    source, faults = _read(dataset, format, phones, audio, reporter)
+    if (root := work.resolve()).exists() and root.samefile(source.folder):
         raise InputError(work, "holds the data set; give -o a folder of its own")
     usable, failures = _usable(source, faults, reporter)
     recordings, likely = [], source.likely_songs()
@@ -142,9 +145,10 @@ def _check_targets(layout: Layout, ids: Sequence[str], source: Source, phones: P
     inputs.check_outputs(dict.fromkeys([*layout.set_files(), *written, *layout.earlier_files()]), overwrite)
 
 
+@takes_paths
 def export(
-    data: Path | str,
-    folder: Path | str,
+    data: Path,
+    folder: Path,
     format: DatasetFormat,
     *,
     phones: Path | None = None,
@@ -153,8 +157,8 @@ def export(
     reporter: Reporter = SILENT,
 ) -> ExportResult:
     """Write a work folder's kept clips, or any other data set, in one format. No file is replaced unless asked."""
-    layout = Layout(Path(folder).resolve(), DatasetFormat(format))
-    source, faults = _read(Path(data), None, phones, audio, reporter)
+    layout = Layout(folder.resolve(), DatasetFormat(format))
+    source, faults = _read(data, None, phones, audio, reporter)
     usable, failures = _usable(source, faults, reporter)
     ids = [export_id(phrase.id) for _, phrase, _ in usable]
     _check_targets(layout, ids, source, phones, overwrite)
@@ -176,4 +180,4 @@ def export(
     if layout.format is DatasetFormat.OPENVPI and not any(phrase.breaths for phrase, _ in written):
         reporter.message("No clip has a breath, so OpenVPI needs AP merged with SP, as the .yaml files here have it.")
     minutes = sum(phrase.duration for phrase, _ in written) / 60
-    return ExportResult(Path(folder), layout.format, len(written), minutes, failures)
+    return ExportResult(folder, layout.format, len(written), minutes, failures)

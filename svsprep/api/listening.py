@@ -6,6 +6,7 @@ from pathlib import Path
 
 from svsmodel.evaluate.folder import EvaluationFolder
 from svsmodel.evaluate.opinions import SCALE, Key, OpinionScores, Rating, opinion_scores
+from svsprep.api.arguments import takes_paths
 from svsprep.formats import tables
 
 
@@ -30,6 +31,7 @@ def _read_ratings(paths: Sequence[Path]) -> Iterator[Rating]:
             yield from (Rating(file, listener, sample.lower(), value) for listener, sample, value in rows)
 
 
+@takes_paths
 def mean_opinion_scores(evaluation: Path, ratings: Sequence[Path]) -> OpinionScores:
     """From the CSV files, or folders of them, that the listening page of the folder `evaluation` saved."""
     return opinion_scores(Key.read(EvaluationFolder(evaluation)), _read_ratings(ratings))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from svsprep.api.arguments import takes_paths
 from svsprep.clips.split_files import read_given_splits
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.phones import PhoneSet
@@ -20,16 +21,16 @@ from svsprep.work.settings import PrepareSettings, Stage
 _DEFAULTS = PrepareSettings()
 
 
+@takes_paths
 def prepare(
-    songs: Path | str,
-    work: Path | str,
+    songs: Path,
+    work: Path,
     settings: PrepareSettings = _DEFAULTS,
     *,
     until: Stage = Stage.REPORT,
     reporter: Reporter = SILENT,
 ) -> Preparation:
     """Run every stage up to `until` that is missing or stale. A song that fails is named, and the others finish."""
-    songs, work = Path(songs), Path(work)
     if settings.scheduler:  # its workers start in other folders
         songs, work = songs.absolute(), work.absolute()
     _check_request(songs, work, settings)
@@ -57,14 +58,13 @@ def prepare(
 def import_recordings(
     recordings: Sequence[LabelledRecording],
     phone_set: PhoneSet,
-    work: Path | str,
+    work: Path,
     *,
     lexicon: Path | None = None,
     jobs: int | None = None,
     reporter: Reporter = SILENT,
 ) -> Preparation:
     """Make a work folder of clips that have labels already. Each keeps its id, phones and notes, or gains notes."""
-    work = Path(work)
     check_recordings(recordings, phone_set)
     _check_outside(work, [lexicon, *{recording.audio for recording in recordings}])
     with open_work(work) as folder:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from svsprep.api.arguments import takes_paths
 from svsprep.core.errors import InputError
 from svsprep.core.sheet import SheetWord
 from svsprep.text.language import load_language
@@ -13,6 +14,7 @@ from svsprep.text.schemes import recognise_scheme
 _PUNCTUATION = ' \t,;!?"“”‘()[]।॥|…\ufeff'
 
 
+@takes_paths
 def g2p(
     words: Sequence[str], *, top: int | None = None, lexicon: Path | None = None, phones: Path | None = None
 ) -> Iterator[SheetWord]:
@@ -47,6 +49,7 @@ def _sheets(songs: Path, tables: set[Path]) -> list[Path]:
     return [path for path in paths if not path.name.startswith(".") and path.resolve() not in tables]
 
 
+@takes_paths
 def song_lexicon(songs: Path, *, lexicon: Path | None = None, phones: Path | None = None) -> SongLexicon:
     """The augmented lexicon of one sheet, or of every sheet in a folder."""
     from svsprep.text.sheets import read_sheet, unknown_words  # single words are quicker without it

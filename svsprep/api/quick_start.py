@@ -6,6 +6,7 @@ from math import inf
 from pathlib import Path
 
 from svsmodel.folder import VoiceFolder
+from svsprep.api.arguments import takes_paths
 from svsprep.api.preparation import Preparation, prepare
 from svsprep.api.singing import synth
 from svsprep.api.training import train
@@ -43,6 +44,7 @@ def _output_folder(asked: Path | None) -> Path:
     return asked
 
 
+@takes_paths
 def quickstart(
     songs: Path | None = None,
     output: Path | None = None,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import filelock
 
+from svsprep.api.arguments import takes_paths
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.review.server import LOOPBACK, listen, make_app
@@ -19,12 +20,12 @@ _POLL_S = 0.1
 
 
 @contextmanager
-def serving(work: Path | str, *, port: int | None = None, reporter: Reporter = SILENT) -> Iterator[str]:
+def serving(work: Path, *, port: int | None = None, reporter: Reporter = SILENT) -> Iterator[str]:
     """The address of the review page, which is served until the block ends. The data set is then up to date."""
-    folder = work_folder_of(Path(work))
+    folder = work_folder_of(work)
     if folder is None:
         cause = "is not a work folder. `svsprep prepare` makes one from songs, and `svsprep import` from a data set"
-        raise InputError(work, cause if Path(work).exists() else "does not exist")
+        raise InputError(work, cause if work.exists() else "does not exist")
     try:
         lock = filelock.FileLock(folder.root / ".review.lock").acquire(blocking=False)
     except filelock.Timeout:
@@ -54,8 +55,9 @@ def serving(work: Path | str, *, port: int | None = None, reporter: Reporter = S
         apply_corrections(folder.root, reporter)
 
 
+@takes_paths
 def review(
-    work: Path | str,
+    work: Path,
     *,
     port: int | None = None,
     browser: bool = True,

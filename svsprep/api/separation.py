@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from svsmodel.devices import choose_device
+from svsprep.api.arguments import takes_paths
 from svsprep.api.outputs import Inputs, check_folder
 from svsprep.core.audio import Audio, read_audio, read_recording, writing_audio
 from svsprep.core.errors import InputError, SvsprepError
@@ -38,6 +39,7 @@ class Separation:
     failures: dict[str, str] = field(default_factory=dict)
 
 
+@takes_paths
 def separate(
     mixes: Sequence[Path],
     output: Path,
@@ -128,6 +130,7 @@ def _cancel(
     return found.pieces
 
 
+@takes_paths
 def train_separator(
     stems: Path,
     output: Path,

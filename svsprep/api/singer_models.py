@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from svsmodel.devices import choose_device
+from svsprep.api.arguments import takes_paths
 from svsprep.api.outputs import Inputs, check_folder
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import InputError, SvsprepError
@@ -38,6 +39,7 @@ class Verdict:
     accepted: bool
 
 
+@takes_paths
 def train_singers(
     folder: Path,
     output: Path,
@@ -71,6 +73,7 @@ def train_singers(
     return done
 
 
+@takes_paths
 def enrol_singers(
     folder: Path,
     output: Path,
@@ -104,6 +107,7 @@ def enrol_singers(
     return sorted(set(roster.singers))
 
 
+@takes_paths
 @cores_left_to_torch()
 def identify_singer(roster: Path, recording: Path, *, device: str = "auto") -> list[Verdict]:
     """Every enrolled singer, likeliest first. If even the first is not accepted, it is someone else."""
@@ -115,6 +119,7 @@ def identify_singer(roster: Path, recording: Path, *, device: str = "auto") -> l
     return [Verdict(singer, ratio, ratio > 0) for singer, ratio in enrolled.log_ratios(vectors).items()]
 
 
+@takes_paths
 def verify_singer(roster: Path, singer: str, recording: Path, *, device: str = "auto") -> Verdict:
     verdicts = {singer_key(each.singer): each for each in identify_singer(roster, recording, device=device)}
     if singer_key(singer) not in verdicts:
@@ -122,6 +127,7 @@ def verify_singer(roster: Path, singer: str, recording: Path, *, device: str = "
     return verdicts[singer_key(singer)]
 
 
+@takes_paths
 def evaluate_singers(
     folder: Path,
     output: Path | None = None,

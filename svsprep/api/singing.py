@@ -13,6 +13,7 @@ from svsmodel.folder import VoiceFolder
 from svsmodel.harmonics import HIGHEST_MIDI, LOWEST_MIDI
 from svsmodel.passages import passages
 from svsmodel.voice import SingOptions, Voice
+from svsprep.api.arguments import takes_paths
 from svsprep.api.outputs import Inputs, check_folder
 from svsprep.api.voices import load_voice
 from svsprep.core.audio import AUDIO_SUFFIXES, Audio, writing_audio
@@ -116,6 +117,7 @@ def _sing(voice: Voice, song: Song, options: SingOptions) -> Audio:
     return Audio(samples, rate)
 
 
+@takes_paths
 def synth(
     voice: Path,
     score: Path,
@@ -159,8 +161,12 @@ def synth(
     options = SingOptions(predict_durations, transpose, steps, seed, boundary)
     parts = [part for song in songs for part in song.parts]
     _check_range(singer, parts, score, transpose, reporter)
-    for part in parts:
-        singer.check(part.phrase, options)
+    singer.check_options(options)
+    try:
+        for part in parts:
+            singer.check(part.phrase, options)
+    except SvsprepError as error:
+        raise InputError(score, str(error)) from None
 
     fitted = [part.phrase for song in songs if song.fitted for part in song.parts]
     remarks = [row for phrase in fitted for row in rows(phrase, transpose)]

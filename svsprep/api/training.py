@@ -15,6 +15,7 @@ from svsmodel.training.clips import Clip, TrainingData
 from svsmodel.training.learner import assist
 from svsmodel.training.run import TrainingResult, train_voice
 from svsmodel.training.team import joined
+from svsprep.api.arguments import takes_paths
 from svsprep.api.voices import BUILT_IN_ENCODERS, load_vocoder
 from svsprep.core.audio import read_audio
 from svsprep.core.files import read_text
@@ -64,6 +65,7 @@ def _settings(folder: VoiceFolder, preset: str | None, parent: Path | None, over
     return preset_settings(preset or DEFAULT_PRESET)
 
 
+@takes_paths
 def train(
     data: Path,
     voice: Path,

@@ -10,6 +10,7 @@ from svsmodel.storage import IfExists
 from svsmodel.vocoder_training.run import VocoderResult, train_hifigan
 from svsmodel.vocoders.hifigan.folder import VocoderFolder
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
+from svsprep.api.arguments import takes_paths
 from svsprep.api.training import built_in_phone_sets, training_data
 from svsprep.core.errors import InputError, SvsprepError
 from svsprep.core.progress import SILENT, Reporter
@@ -28,6 +29,7 @@ def _settings(folder: VocoderFolder, preset: str | None, voice: Path | None, ove
     return earlier if earlier and earlier.mel == mel else VocoderSettings.for_mel(mel)
 
 
+@takes_paths
 def train_vocoder(
     data: Path,
     vocoder: Path,

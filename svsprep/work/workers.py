@@ -1,5 +1,7 @@
 """Running songs side by side, each failing alone."""
 
+import atexit
+import gc
 import os
 import threading
 import time
@@ -18,23 +20,28 @@ Task = tuple[Job, Sequence[str]]  # a song, and the steps to run on it
 Outcome = tuple[str, str | None]  # a song's name, and why it failed
 Runner = Callable[[Sequence[Task]], Iterator[Outcome]]
 
-_BYTES_FOR_EACH_WORKER = 200_000  # of recordings: with less, starting a worker takes longer than its share
+_SECONDS_FOR_EACH_WORKER = 150  # of recordings: with less, starting a worker takes longer than its share
+_BYTES_A_SECOND, _LOSSY_BYTES_A_SECOND = {".wav": 88_000, ".aif": 88_000, ".aiff": 88_000, ".flac": 45_000}, 6_000
 _WATCH_S = 0.1
 
 
-def _size(task: Task) -> int:
-    return task[0].song.audio.stat().st_size if task[0].recording else 0
+def _seconds(task: Task) -> float:
+    """Roughly, without opening the recording."""
+    path = task[0].song.audio
+    size = path.stat().st_size if task[0].recording else 0
+    return size / _BYTES_A_SECOND.get(path.suffix.lower(), _LOSSY_BYTES_A_SECOND)
 
 
 def longest_first(tasks: Sequence[Task]) -> list[Task]:
-    return sorted(tasks, key=lambda task: -_size(task))
+    return sorted(tasks, key=lambda task: -_seconds(task))
 
 
 def run_tasks(tasks: Sequence[Task], workers: int | None) -> Iterator[Outcome]:
     """Outcomes as they come, from this machine. Each worker has one thread."""
     import joblib
 
-    workers = min(workers or min(joblib.cpu_count(), 1 + sum(map(_size, tasks)) // _BYTES_FOR_EACH_WORKER), len(tasks))
+    worthwhile = 1 + int(sum(map(_seconds, tasks)) / _SECONDS_FOR_EACH_WORKER)
+    workers = min(workers or min(joblib.cpu_count(), worthwhile), len(tasks))
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         parallel = joblib.Parallel(workers, return_as="generator_unordered")
     # It replaces a worker that has grown, as ours do when they load torch. No song is lost by that.
@@ -62,6 +69,7 @@ def _die_with(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+    atexit.register(gc.freeze)  # or the command waits while its workers tidy up after torch
 
 
 def run_task(job: Job, steps: Sequence[str]) -> Outcome:
