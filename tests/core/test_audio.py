@@ -128,3 +128,9 @@ def test_a_folder_with_stray_bytes_in_its_name_serves(tmp_path, suffix):
     write_audio(written := tmp_path / "caf\udce9/a.wav", Audio(tone(), 48000))
     copy = encode(tmp_path / f"a.{suffix}", tone()).rename(written.with_suffix(f".{suffix}"))
     assert read_audio(copy).duration == pytest.approx(read_audio(written).duration, abs=0.1)
+
+
+def test_a_tag_that_is_not_utf8_does_not_matter(tmp_path):
+    path = encode(tmp_path / "a.m4a", tone(1), brand="abcd")
+    path.write_bytes(path.read_bytes().replace(b"abcd", b"\xe9t\xe9!"))
+    assert read_audio(path).duration == pytest.approx(1, abs=0.03)
