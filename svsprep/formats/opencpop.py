@@ -4,6 +4,7 @@ There a note starts at its syllable's consonant and a slur repeats the vowel. In
 vowel and the vowel is one phone. This module alone converts between the two.
 """
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,6 +33,7 @@ from svsprep.formats.tables import flag, number
 from svsprep.formats.tiers import phone_label
 
 _NOTE_SLACK_S = 0.002
+_NUMBERS = re.compile(r"\d[ ,;]+\d[\d.]*[ ,;]+[01]\b")  # as its durations and slur flags end
 _UNSUNG = PAUSES | {UNWRITTEN}
 _LISTS = ("phones", "notes", "note durations", "phone durations", "slur flags")
 _PARSERS: tuple[Callable[[str], object], ...] = (str, parse_pitch, number, number, flag)
@@ -168,11 +170,24 @@ def _parse_line(id: str, text: str, fields: Sequence[str], place: Place) -> Entr
     return Entry(id, place.path, place.line, phones, partial(_phrase, id, text, groups), on_notes)
 
 
+def _fields(content: str) -> list[str]:
+    """A spreadsheet saves them with tabs."""
+    content = content.rstrip("| \t")
+    return content.split("\t" if content.count("|") < 6 <= content.count("\t") else "|")
+
+
+def _is_heading(fields: Sequence[str]) -> bool:
+    """A title, or the fields' names. A line of labels has lists of numbers, whatever else is wrong with it."""
+    if len(fields) == 1:
+        return not _NUMBERS.search(fields[0])
+    return len(fields) == 7 and not any(map(str.isdigit, "".join(fields[-3:])))
+
+
 def parse_transcriptions(path: Path, faults: Faults) -> list[Entry]:
     entries, seen, found = [], dict[str, int | None](), len(faults.found)
     for line, content in enumerate(read_labels(path).split("\n"), 1):
-        fields, place = content.rstrip("| \t").split("|"), faults.at(path, line)
-        if len(fields) == 1 and not fields[0].strip():
+        fields, place = _fields(content), faults.at(path, line)
+        if (len(fields) == 1 and not fields[0].strip()) or (not seen and _is_heading(fields)):
             continue
         id, text = fields[0].strip(), "|".join(fields[1:-5]).strip()  # people type | for the danda
         if len(fields) < 7:

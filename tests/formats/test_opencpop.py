@@ -96,6 +96,23 @@ def test_faults_are_named_with_their_line(tmp_path, old, new, cause):
         read_transcriptions(path, PHONE_SET)
 
 
+@pytest.mark.parametrize("top", ["", "My songs, set 2.1\n\n", "id|text|phones|notes|note_dur|ph_dur|slur\n"])
+@pytest.mark.parametrize("separator", ["|", "\t"])
+def test_a_heading_and_tabs_change_nothing(tmp_path, top, separator):
+    clean = read_transcriptions(saved(tmp_path, LINE), PHONE_SET)
+    assert read_transcriptions(saved(tmp_path, (top + LINE).replace("|", separator)), PHONE_SET) == clean
+
+
+def test_a_first_line_with_whole_seconds_is_no_heading(tmp_path):
+    assert len(read_transcriptions(saved(tmp_path, f"a0||k aa|C4 C4|2 2|1 1|0 0\n{LINE}"), PHONE_SET)) == 2
+
+
+@pytest.mark.parametrize("first", [LINE.replace("|", ";"), "a0;;aa;C4;0.5;0.5;0", "a0|तेरा दिल"])
+def test_a_faulty_first_line_is_no_heading(tmp_path, first):
+    with pytest.raises(InputError, match=r"line 1: .*of the 7 fields"):
+        read_transcriptions(saved(tmp_path, f"{first}\n{LINE}"), PHONE_SET)
+
+
 def test_vowels_are_guessed_where_no_known_table_fits(tmp_path):
     assert choose_phone_set(parse_transcriptions(saved(tmp_path, LINE), Faults()), [PHONE_SET]) == (PHONE_SET, False)
     path = saved(tmp_path, "m|雨中|y v zh ong ong|C4 C4 D4 D4 E4|.3 .3 .4 .4 .2|.1 .2 .1 .3 .2|0 0 0 0 1")
