@@ -1,5 +1,6 @@
 """The time and memory that a command takes, with its workers."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -32,8 +33,8 @@ def measure(command: Command, folder: Path, *, stdin: Path | None = None, until:
     """
     words, log_path = list(map(str, command)), folder / LOG
     cpu, peak, started = {}, 0, time.perf_counter()
-    with log_path.open("wb") as log, (stdin or log_path).open("rb") as given:
-        process = subprocess.Popen(words, stdin=given if stdin else subprocess.DEVNULL, stdout=log, stderr=log)
+    with log_path.open("wb") as log, (stdin or Path(os.devnull)).open("rb") as given:
+        process = subprocess.Popen(words, stdin=given, stdout=log, stderr=log)
         root = psutil.Process(process.pid)
         while process.poll() is None and not (until and until.encode() in log_path.read_bytes()):
             with suppress(psutil.NoSuchProcess):

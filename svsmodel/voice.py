@@ -144,7 +144,7 @@ class Voice:
             start, stop = to_frames([passage.start, passage.end], 1 / mel.rate)
             samples[start:stop] = faded(sung[: stop - start], passage, mel.rate)
             whole.paste(part, start // mel.hop)
-        return Performance(Audio(samples * (_PEAK / np.abs(samples).max(initial=_PEAK)), mel.rate), whole)
+        return Performance(Audio(samples, mel.rate).within(_PEAK), whole)
 
     @torch.inference_mode()
     def render(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
-import numpy as np
 
 from svsmodel.output import claimed
 from svsprep.core.audio import Audio
@@ -66,8 +65,7 @@ class EvaluationFolder:
 
 
 def playable(audio: Audio) -> Audio:
-    """Turned down only if it would clip."""
-    return Audio(audio.samples * (_PEAK / np.abs(audio.samples).max(initial=_PEAK)), audio.rate)
+    return audio.within(_PEAK)
 
 
 def write_html(path: Path, template: str, **values: object) -> None:

@@ -15,7 +15,6 @@ from svsmodel.melody import pitch_at
 from svsmodel.scale import MEL_FLOOR
 from svsmodel.vocoders.hifigan.settings import VocoderSettings
 from svsmodel.vocoders.hifigan.source import TONE_COLUMNS, tone_table
-from svsprep.core.audio import SILENT_SWING
 from svsprep.core.f0 import padded_slice, praat_pitch
 from svsprep.core.mel import MelSettings, mel_spectrogram
 
@@ -33,7 +32,7 @@ def split_rows(rows: Tensor, mel: MelSettings) -> tuple[Tensor, Tensor, Tensor]:
 def measure_rows(recording: Recording, settings: VocoderSettings) -> list[NDArray]:
     """The rows, and the logs of the least and the greatest gain that they may be given."""
     mel, audio = settings.mel, recording.audio.resampled(settings.mel.rate)
-    if len(audio.samples) < mel.window or np.ptp(audio.samples) < SILENT_SWING:
+    if len(audio.samples) < mel.window or audio.is_silent:
         raise UnusableClip("it is silent or empty")
     magnitudes = mel_spectrogram(audio, mel)
     count = len(magnitudes)

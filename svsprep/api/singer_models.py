@@ -13,7 +13,7 @@ from svsprep.api.arguments import takes_paths
 from svsprep.api.outputs import Inputs, check_folder
 from svsprep.core.audio import Audio, read_recording
 from svsprep.core.errors import InputError, SvsprepError
-from svsprep.core.files import write_text
+from svsprep.core.files import from_anywhere, write_text
 from svsprep.core.progress import SILENT, Reporter
 from svsprep.core.settings import configured
 from svsprep.core.threads import cores_left_to_torch
@@ -63,7 +63,7 @@ def train_singers(
     check_folder(output)
     Inputs([config, *(encoder.glob("*") if settings.front_end else ())]).check_outputs(model_files(output), overwrite)
     if settings.front_end:
-        settings = settings.model_copy(update={"front_end": _from_anywhere(settings.front_end)})
+        settings = settings.model_copy(update={"front_end": from_anywhere(settings.front_end)})
     torch.manual_seed(0)
     model = SingerModel(settings, choose_device(device))
     read = _read(takes, reporter)
@@ -95,7 +95,7 @@ def enrol_singers(
     if not clips.can_be_tested:
         raise InputError(folder, "needs two singers with two different songs each, to learn what a match looks like")
     roster = Roster(
-        model=_from_anywhere(model) if model else None,
+        model=from_anywhere(model) if model else None,
         digest=embedder.digest,
         scorer=name,
         calibration=calibrate(clips, name),
@@ -162,11 +162,6 @@ def _scorer_name(scorer: str) -> ScorerName:
     if scorer not in SCORERS:
         raise SvsprepError(f"there is no scorer {scorer!r}; choose from {', '.join(SCORERS)}")
     return scorer
-
-
-def _from_anywhere(source: str | Path) -> str:
-    """A hub id as it is, and a folder by its full path."""
-    return str(Path(source).resolve() if Path(source).exists() else source)
 
 
 def _read(takes: list[Take], reporter: Reporter) -> Iterator[tuple[Take, Audio]]:

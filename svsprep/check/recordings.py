@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svsprep.core.audio import SILENT_SWING, Audio, read_audio
+from svsprep.core.audio import Audio, read_audio
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import PitchTrack
 from svsprep.core.frames import runs, to_frames
@@ -97,7 +97,7 @@ def check_recording(clip: SourceClip, *, pitch: bool = True) -> Heard:
         place.fatal(Kind.MISSING_AUDIO, f"{name} {error.cause}")
         return Heard(tuple(faults.found))
     _check_length(clip, name, audio.duration, faults)
-    if np.ptp(audio.samples) < SILENT_SWING:
+    if audio.is_silent:
         place.error(Kind.MISSING_AUDIO, f"{name} is silent")
         return Heard(tuple(faults.found), audio.duration)
     if times := clipped_times(audio):

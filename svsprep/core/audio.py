@@ -18,9 +18,9 @@ from svsprep.core.frames import to_frames
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".m4a", ".opus", ".ogg", ".oga", ".mp3", ".aac", ".webm")
 SHORTEST_RECORDING_S = 0.1
-SILENT_SWING = 2e-4  # three steps of 16-bit dither either way
 RECORDING_PEAK = 0.9
 
+_SILENT_SWING = 2e-4  # three steps of 16-bit dither either way
 _OPPOSED_CORRELATION = -0.3
 
 
@@ -32,6 +32,14 @@ class Audio:
     @property
     def duration(self) -> float:
         return len(self.samples) / self.rate
+
+    @property
+    def is_silent(self) -> bool:
+        return not len(self.samples) or bool(np.ptp(self.samples) < _SILENT_SWING)
+
+    def within(self, peak: float) -> "Audio":
+        """Turned down only if it passes `peak`, as float files and loud MP3s can pass 1."""
+        return Audio(self.samples / (np.abs(self.samples).max(initial=peak) / peak), self.rate)
 
     def resampled(self, rate: int) -> "Audio":
         return self if rate == self.rate else Audio(soxr.resample(self.samples, self.rate, rate), rate)
@@ -58,9 +66,9 @@ def read_recording(path: Path, rate: int | None = None) -> Audio:
     audio = read_audio(path, rate)
     if audio.duration < SHORTEST_RECORDING_S:
         raise InputError(path, f"is only {1000 * audio.duration:.0f} ms long")
-    samples = audio.samples
-    if np.ptp(samples) < SILENT_SWING:
+    if audio.is_silent:
         raise InputError(path, "is silent")
+    samples = audio.samples
     samples -= samples.mean(dtype=np.float64)
     samples *= RECORDING_PEAK / max(samples.max(), -samples.min())
     return audio

@@ -60,3 +60,8 @@ def write_text(path: Path, text: str, *, durable: bool = False) -> None:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def from_anywhere(source: str | Path) -> str:
+    """A model's hub id as it is, and its folder by the full path."""
+    return str(Path(source).resolve() if Path(source).is_dir() else source)

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-import numpy as np
 import soundfile
 
 from svsprep.core.audio import Audio, write_audio
@@ -73,7 +72,7 @@ def _copy_audio(source: Path, audio: Audio, target: Path) -> None:
         target.parent.mkdir(exist_ok=True)
         shutil.copyfile(source, target)
     else:
-        write_audio(target, Audio(audio.samples / max(1, float(np.abs(audio.samples).max())), audio.rate))
+        write_audio(target, audio.within(1))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from svsprep.core.audio import SILENT_SWING, Audio, read_audio, write_audio
+from svsprep.core.audio import Audio, read_audio, write_audio
 from svsprep.core.errors import InputError
 from svsprep.core.f0 import PitchTrack, frame_count
 from svsprep.core.frames import to_frames
@@ -90,7 +90,7 @@ class Importer:
         key = content_key(digest, audio.rate, draft, pitch, self._phone_set, code_key("work/importing.py"))
         copy = self._work.audio / f"{name}.flac"
         plans: dict[str, tuple[Path, Callable[[], None]]] = {
-            "copy": (copy, lambda: write_audio(copy, _within_full_scale(audio))),
+            "copy": (copy, lambda: write_audio(copy, audio.within(1))),
             "segment": (files.segments, lambda: tables.write_segments(files.segments, _regions(draft.phrase))),
             "align": (files.draft, lambda: write_draft(files.draft, draft)),
         }
@@ -106,20 +106,14 @@ class Importer:
     def _cut(self, recording: LabelledRecording) -> Audio:
         whole, phrase = self._read(recording.audio), recording.phrase
         check_fit(recording.audio, phrase, whole.duration)
-        samples = whole.cut(phrase.start, phrase.end).samples
-        if not len(samples) or np.ptp(samples) < SILENT_SWING:
+        if (part := whole.cut(phrase.start, phrase.end)).is_silent:
             raise InputError(recording.audio, f"has no sound from {phrase.start:.2f} to {phrase.end:.2f} s")
-        missing = max(0, int(to_frames(phrase.duration, 1 / whole.rate)) - len(samples))
-        return Audio(np.pad(samples, (0, missing)), whole.rate)
+        missing = max(0, int(to_frames(phrase.duration, 1 / whole.rate)) - len(part.samples))
+        return Audio(np.pad(part.samples, (0, missing)), whole.rate)
 
 
 def _digest(audio: Audio) -> str:
     return hashlib.sha256(audio.samples.tobytes()).hexdigest()
-
-
-def _within_full_scale(audio: Audio) -> Audio:
-    """Float files and loud MP3s can pass 1, where a 16-bit copy would clip."""
-    return Audio(audio.samples / max(1, np.abs(audio.samples).max()), audio.rate)
 
 
 def _padded(track: PitchTrack, frames: int) -> PitchTrack:

@@ -41,13 +41,16 @@ def outcome_of(run: Run, stage: Stage, ledgers: dict[str, Ledger]) -> Preparatio
     sung = sum(
         ledgers.get(name, Ledger(())).sung_seconds(read_segments(run.work.files(name).segments)) for name in run.jobs
     )
-    reused, failures = len(set(finished) - run.redone), dict(sorted(run.failures.items()))
     flaws = songs_by_flaw({name: read_take(run.work.files(name).take) for name in run.jobs})
-    outcome = Preparation(
-        run.work.root, stage, finished, reused, failures, tuple(run.remarks), sung / 60, bool(finished)
-    )
-    return replace(
-        outcome,
+    return Preparation(
+        work=run.work.root,
+        stage=stage,
+        songs=finished,
+        reused=len(set(finished) - run.redone),
+        failures=dict(sorted(run.failures.items())),
+        remarks=tuple(run.remarks),
+        sung_minutes=sung / 60,
+        usable=bool(finished),
         separated=run.separated,
         mixes=run.mixes,
         duplicates=run.duplicates,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import PositiveInt, field_validator
 
+from svsprep.core.files import from_anywhere
 from svsprep.core.settings import Settings
 from svsprep.notes import NoteMethod
 from svsprep.pitch import PitchMethod
@@ -37,4 +38,4 @@ class PrepareSettings(Settings):
     @field_validator("front_end", "separator")
     @classmethod
     def _folder_from_anywhere(cls, source: str | None) -> str | None:
-        return str(Path(source).resolve()) if source and Path(source).is_dir() else source
+        return source and from_anywhere(source)
